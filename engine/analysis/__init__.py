@@ -1,0 +1,1 @@
+"""Key, chords and phrases."""

@@ -1,0 +1,1 @@
+"""MIDI files and projects, in and out."""

@@ -1,0 +1,148 @@
+"""Open a MIDI file as a song, repairing what can be repaired and saying so."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import chardet
+import numpy as np
+
+from melograft.engine.errors import UnreadableMidi
+from melograft.engine.files.midi_events import Events, Meta, parse_events
+from melograft.engine.files.midi_parts import read_parts
+from melograft.engine.music.harmony import Key
+from melograft.engine.music.notes import Ints
+from melograft.engine.music.song import Song, Text
+from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
+
+MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
+MOST_BYTES, MOST_BARS = 16 * 2**20, 20_000
+TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER, TEMPO, METRE, KEY = 0x01, 0x03, 0x04, 0x05, 0x06, 0x51, 0x58, 0x59
+_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], " ")
+
+
+def read_midi(path: str | Path) -> Song:
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            return song_from_bytes(file.read(MOST_BYTES + 1), printable(path.stem))
+    except OSError as error:
+        raise UnreadableMidi(f"Cannot open {printable(path.name)}: {error.strerror}.") from error
+    except UnreadableMidi as error:
+        raise UnreadableMidi(f"Cannot open {printable(path.name)}: {error}.") from error
+
+
+def song_from_bytes(data: bytes, title: str) -> Song:
+    if len(data) > MOST_BYTES:
+        raise UnreadableMidi(f"it is larger than {MOST_BYTES >> 20} MB")
+    events = _in_song_ticks(parse_events(data))
+    texts = _decoded(events.metas)
+    names = {meta.track: text for kind in (INSTRUMENT_NAME, TRACK_NAME) for meta, text in texts[kind][::-1] if text}
+    parts, part_notices = read_parts(events, names)
+    timeline, time_notices = _timeline(events.metas, events.division)
+    song = Song(
+        title,
+        parts,
+        timeline,
+        lyrics=_in_order(texts[LYRIC]) or _karaoke_words(texts[TEXT]),
+        markers=_in_order(texts[MARKER]),
+        key_signature=_key_signature(events.metas),
+        notices=(*events.notices, *part_notices, *time_notices),
+    )
+    if timeline.bar_count(song.end) > MOST_BARS:
+        raise UnreadableMidi(f"it is longer than {MOST_BARS:,} bars")
+    return song
+
+
+def printable(text: str) -> str:
+    """Text with nothing that a terminal or a label would obey or choke on."""
+    return text.translate(_AS_SPACES).encode(errors="replace").decode().strip()
+
+
+def _in_song_ticks(events: Events) -> Events:
+    """The same events on one timeline, whose resolution holds triplets and can be written back."""
+    if not events.division & 0x7FFF or events.division & 0x8000 and not events.division & 0xFF:
+        raise UnreadableMidi("its header gives no time resolution")
+    track = np.append(events.track, [meta.track for meta in events.metas]).astype(np.int64)
+    tick = np.append(events.tick, [meta.tick for meta in events.metas]).astype(np.int64)
+    notices = events.notices
+    if events.format == 2 and track.any():
+        lengths = np.zeros(track.max() + 1, np.int64)
+        np.maximum.at(lengths, track, tick)
+        tick += (np.cumsum(lengths) - lengths)[track]
+        notices = [*notices, "The file holds separate patterns (type 2), which were laid end to end."]
+    if events.division & 0x8000:
+        resolution, tick = 960, _from_frames(tick, events, 960)
+    else:
+        whole = math.lcm(events.division, 24)
+        resolution = whole * math.ceil(480 / whole) if whole < 0x8000 else 15360
+        tick = tick * resolution // events.division
+    meta_ticks = tick[len(events.tick) :].tolist()
+    metas = [Meta(meta.track, at, meta.kind, meta.payload) for meta, at in zip(events.metas, meta_ticks, strict=True)]
+    return replace(events, division=resolution, tick=tick[: len(events.tick)], metas=metas, notices=notices)
+
+
+def _from_frames(tick: Ints, events: Events, resolution: int) -> Ints:
+    """SMPTE ticks count time, so the beats follow from the tempo."""
+    frame_rate = 256 - (events.division >> 8)
+    per_second = (29.97 if frame_rate == 29 else frame_rate) * (events.division & 0xFF)
+    timed, _ = _timeline(events.metas, resolution)
+    starts, bpms = np.array(timed.tempos).T
+    starts = np.append(starts, max(starts[-1], tick.max(initial=0)) + 1)
+    quarters = np.append(0, np.cumsum(np.diff(starts) / per_second * bpms / 60))
+    return np.asarray(np.rint(np.interp(tick, starts, quarters) * resolution), np.int64)
+
+
+def _timeline(metas: list[Meta], resolution: int) -> tuple[Timeline, list[str]]:
+    tempos, metres = {0: 120.0}, {0: Metre()}
+    notices = {}
+    for _, tick, kind, payload in metas:
+        if kind == TEMPO:
+            if len(payload) >= 3 and (microseconds := int.from_bytes(payload[:3])) >= 30_000:
+                tempos[tick] = 60e6 / microseconds
+            else:
+                notices[kind] = "An impossible tempo was ignored."
+        elif kind == METRE:
+            if len(payload) >= 2 and 1 <= payload[0] <= 64 and payload[1] <= 5:
+                metres[tick] = Metre(payload[0], 2 ** payload[1])
+            else:
+                notices[kind] = "An impossible metre was ignored."
+    changes: list[MetreChange] = []
+    for tick, metre in sorted(metres.items()):
+        # Sequencers restate the metre at odd places, which must not start a bar.
+        if not changes or metre != changes[-1].metre:
+            changes.append(MetreChange(tick, metre))
+    tempo_changes = tuple(TempoChange(*change) for change in sorted(tempos.items()))
+    return Timeline(resolution, tuple(changes), tempo_changes), list(notices.values())
+
+
+def _decoded(metas: list[Meta]) -> dict[int, list[tuple[Meta, str]]]:
+    """Text events by kind. Their encoding is told from all of them together, since each is so short."""
+    texts: dict[int, list[tuple[Meta, str]]] = {kind: [] for kind in (TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER)}
+    worded = [meta for meta in metas if meta.kind in texts]
+    sample = b" ".join(meta.payload for meta in worded).replace(b"\0", b"")
+    encoding = chardet.detect(sample)["encoding"] or "latin-1"
+    for meta in worded:
+        texts[meta.kind].append((meta, printable(meta.payload.decode(encoding, "replace"))))
+    return texts
+
+
+def _in_order(texts: list[tuple[Meta, str]]) -> tuple[Text, ...]:
+    return tuple(sorted((Text(meta.tick, text) for meta, text in texts if text), key=lambda text: text.tick))
+
+
+def _karaoke_words(texts: list[tuple[Meta, str]]) -> tuple[Text, ...]:
+    """Karaoke files keep their syllables in plain text events, after header lines that start with @."""
+    words = _in_order([(meta, text.lstrip("\\/")) for meta, text in texts])
+    words = tuple(word for word in words if not word.text.startswith(("@", "%")))
+    has_header = any(text.startswith("@") for _, text in texts)
+    return words if has_header or len({word.tick for word in words}) >= 24 else ()
+
+
+def _key_signature(metas: list[Meta]) -> Key | None:
+    for _, _, kind, payload in metas:
+        if kind == KEY and len(payload) == 2 and payload[1] <= 1:
+            sharps, minor = int.from_bytes(payload[:1], signed=True), payload[1]
+            if abs(sharps) <= 7:
+                return Key((7 * sharps - 3 * minor) % 12, bool(minor))
+    return None

@@ -1,0 +1,1 @@
+"""The synth, playback, MIDI ports and recording. Neither Qt nor torch is imported here."""

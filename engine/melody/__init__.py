@@ -1,0 +1,1 @@
+"""Which parts, bars and notes carry the tune."""

@@ -1,0 +1,1 @@
+"""Immutable musical values. Time is in ticks, bars count from 0, and spans exclude their end."""

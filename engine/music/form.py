@@ -1,0 +1,70 @@
+"""How a song is built: its phrases, and which bars echo earlier ones."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Phrase:
+    first_bar: int
+    bars: int
+    label: str  # A, A', B ... where there is a tune; lower case where there is none
+    pickup_ticks: int = 0  # how long before its first bar line the tune sets off
+
+    @property
+    def span(self) -> range:
+        return range(self.first_bar, self.first_bar + self.bars)
+
+    @property
+    def letter(self) -> str:
+        """What A, A' and A'' share."""
+        return self.label.rstrip("'")
+
+    @property
+    def sung(self) -> bool:
+        return not self.label[0].islower()
+
+
+class Relation(StrEnum):
+    REPEAT = "repeat"  # note for note
+    SEQUENCE = "sequence"  # the same shape on other pitches
+    VARIATION = "variation"  # mostly the same
+    RHYTHM = "rhythm"  # the same rhythm only
+    NEW = "new"  # a composer's word that the bar echoes nothing; its source is the bar itself
+
+
+@dataclass(frozen=True)
+class Echo:
+    bar: int
+    source: int
+    relation: Relation
+    corrected: bool = False  # set by the composer, so it outranks what the generator hears
+
+
+@dataclass(frozen=True)
+class Form:
+    """Phrases cover the bars in order. A bar has at most one echo, and a new or silent bar needs none."""
+
+    phrases: tuple[Phrase, ...]
+    echoes: tuple[Echo, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join(f"{phrase.label}{phrase.bars}" for phrase in self.phrases)
+
+    @property
+    def bar_count(self) -> int:
+        return sum(phrase.bars for phrase in self.phrases)
+
+    def of_bars(self, bars: range) -> "Form":
+        phrases = []
+        for phrase in self.phrases:
+            first, stop = max(phrase.first_bar, bars.start), min(phrase.span.stop, bars.stop)
+            if first < stop:
+                pickup = phrase.pickup_ticks if phrase.first_bar > bars.start else 0
+                phrases.append(Phrase(first - bars.start, stop - first, phrase.label, pickup))
+        echoes = (
+            replace(echo, bar=echo.bar - bars.start, source=echo.source - bars.start)
+            for echo in self.echoes
+            if echo.bar in bars and echo.source in bars
+        )
+        return Form(tuple(phrases), tuple(echoes))

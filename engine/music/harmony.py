@@ -1,0 +1,165 @@
+"""Keys and chords. Pitch classes count semitones from C."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+
+
+class Quality(NamedTuple):
+    intervals: tuple[int, ...]
+    symbol: str  # as a lead sheet has it
+
+
+# Keyed by the Harte shorthand (Harte et al., ISMIR 2005).
+QUALITIES = {
+    "maj": Quality((0, 4, 7), ""),
+    "min": Quality((0, 3, 7), "m"),
+    "7": Quality((0, 4, 7, 10), "7"),
+    "maj7": Quality((0, 4, 7, 11), "maj7"),
+    "min7": Quality((0, 3, 7, 10), "m7"),
+    "sus2": Quality((0, 2, 7), "sus2"),
+    "sus4": Quality((0, 5, 7), "sus4"),
+    "dim": Quality((0, 3, 6), "dim"),
+    "aug": Quality((0, 4, 8), "aug"),
+    "hdim7": Quality((0, 3, 6, 10), "m7b5"),
+    "dim7": Quality((0, 3, 6, 9), "dim7"),
+    "minmaj7": Quality((0, 3, 7, 11), "m(maj7)"),
+    "sus4(b7)": Quality((0, 5, 7, 10), "7sus4"),
+    "maj6": Quality((0, 4, 7, 9), "6"),
+    "min6": Quality((0, 3, 7, 9), "m6"),
+    "maj(9)": Quality((0, 2, 4, 7), "add9"),
+    "min(9)": Quality((0, 2, 3, 7), "m(add9)"),
+    "9": Quality((0, 2, 4, 7, 10), "9"),
+    "maj9": Quality((0, 2, 4, 7, 11), "maj9"),
+    "min9": Quality((0, 2, 3, 7, 10), "m9"),
+    "5": Quality((0, 7), "5"),
+}
+HARTE_DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
+
+
+@dataclass(frozen=True)
+class Key:
+    tonic: int = 0
+    minor: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.spell(self.tonic)} {'minor' if self.minor else 'major'}"
+
+    @property
+    def harte(self) -> str:
+        return f"{self.spell(self.tonic)}:{'min' if self.minor else 'maj'}"
+
+    @property
+    def major_tonic(self) -> int:
+        """The tonic of the major key with the same signature."""
+        return (self.tonic + 3 * self.minor) % 12
+
+    @property
+    def sharps(self) -> int:
+        """Negative for flats. Six is F# major but Eb minor, as musicians write them."""
+        fewest = -6 if self.minor else -5
+        return (self.major_tonic * 7 - fewest) % 12 + fewest
+
+    @property
+    def scale(self) -> tuple[int, ...]:
+        """Its pitch classes from the tonic up; the natural scale in minor."""
+        degrees = [(self.major_tonic + step) % 12 for step in MAJOR_SCALE]
+        return tuple(degrees[5:] + degrees[:5] if self.minor else degrees)
+
+    def transposed(self, semitones: int) -> "Key":
+        return replace(self, tonic=(self.tonic + semitones) % 12)
+
+    def spell(self, pitch_class: int) -> str:
+        """The name nearest this key on the line of fifths."""
+        flattest = self.sharps - (3 if self.minor else 5)
+        return name_on_fifths((pitch_class * 7 - flattest) % 12 + flattest)
+
+
+def name_on_fifths(fifths: int) -> str:
+    """The note that many fifths above C. Double accidentals give way to the plainer name."""
+    fifths += 12 * (fifths < -8) - 12 * (fifths > 12)
+    accidentals, letter = divmod(fifths + 1, 7)
+    return "FCGDAEB"[letter] + ("#" * accidentals or "b" * -accidentals)
+
+
+@dataclass(frozen=True)
+class Chord:
+    root: int
+    quality: str = "maj"
+    inversion: int = 0  # semitones from the root up to the bass
+
+    @property
+    def bass(self) -> int:
+        return (self.root + self.inversion) % 12
+
+    @property
+    def tones(self) -> frozenset[int]:
+        return frozenset((self.root + step) % 12 for step in (*QUALITIES[self.quality].intervals, self.inversion))
+
+    def transposed(self, semitones: int) -> "Chord":
+        return replace(self, root=(self.root + semitones) % 12)
+
+    def symbol(self, key: Key) -> str:
+        """As a lead sheet in that key has it: F#m7/A."""
+        root = key.spell(self.root)
+        name = root + QUALITIES[self.quality].symbol
+        if not self.inversion:
+            return name
+        # The bass is spelled from the root, so that E major's third is G# even in C.
+        root_fifths = "FCGDAEB".index(root[0]) - 1 + 7 * (root.count("#") - root.count("b"))
+        return f"{name}/{name_on_fifths(root_fifths + (self.inversion * 7 + 6) % 12 - 6)}"
+
+    def harte(self, key: Key) -> str:
+        bass = f"/{HARTE_DEGREES[self.inversion]}" if self.inversion else ""
+        return f"{key.spell(self.root)}:{self.quality}{bass}"
+
+
+class KeySpan(NamedTuple):
+    start: int
+    end: int
+    key: Key
+
+
+class ChordSpan(NamedTuple):
+    start: int
+    end: int
+    chord: Chord
+
+
+@dataclass(frozen=True)
+class Harmony:
+    """Both in order. Keys cover the song; where no chord span lies, there is no chord."""
+
+    keys: tuple[KeySpan, ...]
+    chords: tuple[ChordSpan, ...] = ()
+    proposed: bool = False  # the song is a bare melody, and these chords would suit it
+
+    @property
+    def key(self) -> Key:
+        """The key that lasts longest."""
+        lasts: dict[Key, int] = {}
+        for start, end, key in self.keys:
+            lasts[key] = lasts.get(key, 0) + end - start
+        return max(lasts, key=lasts.__getitem__)
+
+    def key_at(self, tick: int) -> Key:
+        return next((span.key for span in self.keys if tick < span.end), self.keys[-1].key)
+
+    def chord_at(self, tick: int) -> Chord | None:
+        return next((chord for start, end, chord in self.chords if start <= tick < end), None)
+
+    def transposed(self, semitones: int) -> "Harmony":
+        return replace(
+            self,
+            keys=tuple(span._replace(key=span.key.transposed(semitones)) for span in self.keys),
+            chords=tuple(span._replace(chord=span.chord.transposed(semitones)) for span in self.chords),
+        )
+
+    def between(self, start: int, end: int) -> "Harmony":
+        def clipped(first: int, last: int) -> tuple[int, int]:
+            return max(first, start) - start, min(last, end) - start
+
+        keys = tuple(KeySpan(*clipped(a, b), key) for a, b, key in self.keys if a < end and b > start)
+        chords = tuple(ChordSpan(*clipped(a, b), chord) for a, b, chord in self.chords if a < end and b > start)
+        return replace(self, keys=keys or (KeySpan(0, end - start, self.key_at(start)),), chords=chords)

@@ -1,0 +1,114 @@
+"""A song: its parts on one timeline."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from melograft.engine.music.controls import Controls
+from melograft.engine.music.harmony import Key
+from melograft.engine.music.notes import Ints, Notes
+from melograft.engine.music.time import Metre, Timeline
+
+# Parts with these names are taken at their word, which is how the app reads back what it wrote.
+MELODY_NAME, CHORDS_NAME = "Melody", "Chords"
+
+
+class Text(NamedTuple):
+    tick: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    notes: Notes
+    program: int = 0  # at the first note; later changes are among the controls
+    drums: bool = False
+    controls: Controls = Controls()
+    track: int = 0  # where the file had it, both counted from 0
+    channel: int = 0
+
+
+@dataclass(frozen=True)
+class Song:
+    title: str
+    parts: tuple[Part, ...]
+    timeline: Timeline = Timeline()
+    lyrics: tuple[Text, ...] = ()
+    markers: tuple[Text, ...] = ()
+    key_signature: Key | None = None  # as written in the file, where it is often wrong
+    notices: tuple[str, ...] = ()  # what had to be repaired to open it
+    least_ticks: int = 0  # keeps silent bars at the end of a take or an excerpt
+
+    @property
+    def ticks_per_quarter(self) -> int:
+        return self.timeline.ticks_per_quarter
+
+    @cached_property
+    def end(self) -> int:
+        return max([self.least_ticks, *(int(part.notes.end.max()) for part in self.parts if len(part.notes))])
+
+    @cached_property
+    def bar_lines(self) -> Ints:
+        """One more than there are bars."""
+        return self.timeline.bar_lines(self.end)
+
+    @property
+    def bar_count(self) -> int:
+        return len(self.bar_lines) - 1
+
+    @property
+    def metre(self) -> Metre:
+        return self.timeline.main_metre(self.end)
+
+    @property
+    def bpm(self) -> float:
+        return self.timeline.main_bpm(self.end)
+
+    @cached_property
+    def pitched_notes(self) -> Notes:
+        return Notes.joined(part.notes for part in self.parts if not part.drums)
+
+    @property
+    def next_id(self) -> int:
+        return max((int(part.notes.id.max()) + 1 for part in self.parts if len(part.notes)), default=0)
+
+    def bar_at(self, tick: ArrayLike) -> Ints:
+        return np.asarray(np.clip(np.searchsorted(self.bar_lines, tick, "right") - 1, 0, self.bar_count - 1))
+
+    def numbered(self) -> "Song":
+        """The same song with fresh ids that count through its parts in order."""
+        firsts = np.cumsum([0, *(len(part.notes) for part in self.parts)])
+        parts = (replace(part, notes=part.notes.numbered(int(firsts[i]))) for i, part in enumerate(self.parts))
+        return replace(self, parts=tuple(parts))
+
+    def transposed(self, semitones: int) -> "Song":
+        parts = (part if part.drums else replace(part, notes=part.notes.transposed(semitones)) for part in self.parts)
+        signature = self.key_signature and self.key_signature.transposed(semitones)
+        return replace(self, parts=tuple(parts), key_signature=signature)
+
+    def between(self, start: int, end: int) -> "Song":
+        """That stretch as a song of its own. Parts keep their places and notes their ids."""
+
+        def cut(part: Part) -> Part:
+            # A note played a hair early belongs to the bar that it anticipates.
+            early = self.ticks_per_quarter // 16
+            notes = part.notes.starting_in(start - early, end if end >= self.end else end - early)
+            onset = np.maximum(notes.onset, start)
+            notes = notes.replaced(onset=onset - start, duration=np.maximum(np.minimum(notes.end, end) - onset, 1))
+            return replace(part, notes=notes, controls=part.controls.between(start, end))
+
+        def moved(texts: tuple[Text, ...]) -> tuple[Text, ...]:
+            return tuple(Text(tick - start, text) for tick, text in texts if start <= tick < end)
+
+        return replace(
+            self,
+            parts=tuple(map(cut, self.parts)),
+            timeline=self.timeline.between(start, end),
+            lyrics=moved(self.lyrics),
+            markers=moved(self.markers),
+            least_ticks=end - start,
+        )

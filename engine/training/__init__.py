@@ -1,0 +1,1 @@
+"""Corpora and trainers. Nothing else in the package imports them."""

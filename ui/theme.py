@@ -1,0 +1,128 @@
+"""The dark and the light look. Painting code reads `colours()` each time, so a change of theme needs only a repaint."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from melograft import resources
+
+RESOURCES = Path(resources.__file__).parent
+
+
+@dataclass(frozen=True)
+class Theme:
+    canvas: str
+    off_scale: str
+    panel: str
+    raised: str
+    hover: str
+    line: str
+    text: str
+    dim: str
+    faint: str
+    accent: str
+    chosen: str
+    warning: str
+    ghost: str
+    # Neighbours differ along blue to yellow, and a phrase always shows its letter too.
+    phrases: tuple[str, ...]
+
+    def of_phrase(self, label: str) -> QColor:
+        sung = label[0].isupper()
+        return QColor(self.phrases[(ord(label[0]) - ord("A")) % len(self.phrases)] if sung else self.dim)
+
+
+THEMES = {
+    "Dark": Theme(
+        canvas="#171920",
+        off_scale="#12141a",
+        panel="#1d2028",
+        raised="#282c37",
+        hover="#333846",
+        line="#2f3441",
+        text="#e7e9f0",
+        dim="#9aa1b2",
+        faint="#5f6678",
+        accent="#6572f5",
+        chosen="#30365c",
+        warning="#f4b650",
+        ghost="#303646",
+        phrases=("#f4b650", "#5cb8f0", "#e791c6", "#4fcfb4", "#b19bfa", "#e6df7a", "#f59470"),
+    ),
+    "Light": Theme(
+        canvas="#ffffff",
+        off_scale="#f2f3f7",
+        panel="#eef0f4",
+        raised="#ffffff",
+        hover="#dfe2ea",
+        line="#d5d9e2",
+        text="#1c2029",
+        dim="#596073",
+        faint="#9aa1b2",
+        accent="#4f5be0",
+        chosen="#dde1ff",
+        warning="#a86400",
+        ghost="#d6dae5",
+        phrases=("#eba123", "#3aa3e6", "#dd78b5", "#26b598", "#9a80f0", "#c2b730", "#ec7d50"),
+    ),
+}
+INK = "#14161c"  # for writing on a phrase's colour
+_current = THEMES["Dark"]
+
+
+def colours() -> Theme:
+    return _current
+
+
+def faded(colour: QColor | str, opacity: float) -> QColor:
+    seen_through = QColor(colour)
+    seen_through.setAlphaF(opacity)
+    return seen_through
+
+
+@cache
+def font(pixels: int = 12, bold: bool = False) -> QFont:
+    chosen = QFont(_typeface())
+    chosen.setPixelSize(pixels)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    chosen.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return chosen
+
+
+@cache
+def _typeface() -> str:
+    for path in (RESOURCES / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(path))
+    return "Inter"
+
+
+def apply_theme(name: str) -> None:
+    global _current
+    theme = _current = THEMES[name]
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.raised), QColor(theme.panel))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), theme.text),
+        ((role.Base, role.ToolTipBase), theme.raised),
+        ((role.Highlight, role.Accent, role.Link), theme.accent),
+        ((role.HighlightedText,), "#ffffff"),
+        ((role.PlaceholderText,), theme.faint),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
+
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        app.setFont(font())
+    app.setPalette(palette)
+    sheet = Template((RESOURCES / "window.qss").read_text())
+    app.setStyleSheet(sheet.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix()))

@@ -1,0 +1,152 @@
+"""A composer's word on what was detected. It outranks the models from then on, and what depends on it is read again."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from string import ascii_uppercase
+from typing import TypeVar
+
+from melograft.engine.analysis.pickups import pickup_ticks
+from melograft.engine.editing.document import ids_of
+from melograft.engine.editing.project import Aspect, Piece
+from melograft.engine.errors import InvalidInput
+from melograft.engine.music.form import Echo, Phrase, Relation
+from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
+
+Span = TypeVar("Span", KeySpan, ChordSpan)
+
+
+def with_melody(piece: Piece, part: int, line: frozenset[int], bars: range | None = None) -> Piece:
+    """`line` is the tune that `part` plays. It becomes the melody of those bars, or of the whole song."""
+    if bars:
+        start, end = _with_pickups(piece, bars)
+        arriving = ids_of(piece.song.parts[part].notes.starting_in(start, end)) & line
+        if not arriving:
+            raise InvalidInput(f"{piece.song.parts[part].name} plays nothing in {piece.bars_name(bars)}.")
+        line = piece.sheet.melody.note_ids - ids_of(piece.sheet.tune.starting_in(start, end)) | arriving
+    return _with_tune(piece, line)
+
+
+def with_notes_sung(piece: Piece, ids: Collection[int]) -> Piece:
+    """Put these notes into the tune, or take them out if all are in it."""
+    sung, chosen = piece.sheet.melody.note_ids, ids_of(piece.song.pitched_notes.with_ids(ids))
+    return _with_tune(piece, sung - chosen if chosen <= sung else sung | chosen)
+
+
+def with_key(piece: Piece, key: Key, bars: range | None = None) -> Piece:
+    """Name the key. No note moves."""
+    start, end = piece.ticks_of(bars or range(piece.song.bar_count))
+    harmony = replace(
+        piece.sheet.harmony, keys=_overlaid(piece.sheet.harmony.keys, start, end, KeySpan(start, end, key))
+    )
+    piece = _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Aspect.KEY)
+    return piece.with_song(replace(piece.song, key_signature=harmony.key))
+
+
+def with_chords(piece: Piece, start: int, end: int, chords: tuple[Chord | None, ...]) -> Piece:
+    """The chords share the span evenly, and None is no chord."""
+    spans = piece.sheet.harmony.chords
+    edges = [start + (end - start) * index // len(chords) for index in range(len(chords) + 1)]
+    for chord, first, last in zip(chords, edges, edges[1:], strict=False):
+        spans = _overlaid(spans, first, last, ChordSpan(first, last, chord) if chord and first < last else None)
+    harmony = replace(piece.sheet.harmony, chords=spans, proposed=False)
+    return _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Aspect.CHORDS)
+
+
+def with_chord_change_moved(piece: Piece, tick: int, to: int) -> Piece:
+    """The chord on the side that the change moves away from fills the gap."""
+    chord = piece.sheet.harmony.chord_at(tick - 1 if to > tick else tick)
+    return with_chords(piece, min(tick, to), max(tick, to), (chord,)) if to != tick else piece
+
+
+def with_boundary(piece: Piece, index: int, bar: int) -> Piece:
+    """Start phrase `index` at `bar`, as far as it and the phrase before each keep a bar."""
+    phrases = list(piece.sheet.form.phrases)
+    before, after = phrases[index - 1 : index + 1]
+    bar = max(before.first_bar + 1, min(bar, after.span.stop - 1))
+    if bar == after.first_bar:
+        return piece
+    phrases[index - 1] = replace(before, bars=bar - before.first_bar)
+    phrases[index] = _phrase(piece, range(bar, after.span.stop), after.label)
+    return _with_phrases(piece, phrases)
+
+
+def with_phrase(piece: Piece, bars: range, label: str | None = None) -> Piece:
+    """Make these bars one phrase, which splits or joins others. With no label it takes the next free letter."""
+    kept = []
+    for phrase in piece.sheet.form.phrases:
+        if phrase.first_bar < bars.start:
+            kept.append(replace(phrase, bars=min(phrase.span.stop, bars.start) - phrase.first_bar))
+        if phrase.first_bar >= bars.stop:
+            kept.append(phrase)
+        elif phrase.span.stop > bars.stop:
+            kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase.label))
+    free = next((letter for letter in ascii_uppercase if all(phrase.letter != letter for phrase in kept)), "Z")
+    phrases = sorted([*kept, _phrase(piece, bars, label or free)], key=lambda phrase: phrase.first_bar)
+    return _with_phrases(piece, phrases)
+
+
+def phrase_label(text: str) -> str:
+    """A label as typed: a letter with any primes. Its case is kept, since lower case means no tune."""
+    label = text.strip().translate(str.maketrans({"′": "'", "’": "'", "″": "''", '"': "''"}))
+    if not (label[:1].isascii() and label[:1].isalpha() and len(label) < 6 and not label[1:].strip("'")):
+        raise InvalidInput(f"“{text}” is not a phrase's letter. Write one such as A, A' or B.")
+    return label
+
+
+def with_echoes(piece: Piece, bars: range, source: int | None, relation: Relation) -> Piece:
+    """Say that `bars` echo as many bars from `source` on, or with no source, that they are new."""
+    if source is not None and not 0 <= source < bars.start:
+        raise InvalidInput("A bar can only echo an earlier bar.")
+    echoes = [echo for echo in piece.sheet.form.echoes if echo.bar not in bars]
+    for offset, bar in enumerate(bars):
+        echoes.append(
+            Echo(bar, bar, Relation.NEW, True) if source is None else Echo(bar, source + offset, relation, True)
+        )
+    form = replace(piece.sheet.form, echoes=tuple(sorted(echoes, key=lambda echo: echo.bar)))
+    return replace(piece, sheet=replace(piece.sheet, form=form))
+
+
+def uncorrected(piece: Piece) -> Piece:
+    """Give the piece back to the models."""
+    form = replace(piece.sheet.form, echoes=tuple(echo for echo in piece.sheet.form.echoes if not echo.corrected))
+    return replace(piece, sheet=replace(piece.sheet, form=form), corrected=frozenset(), pending=frozenset(Aspect))
+
+
+def _corrected(piece: Piece, aspect: Aspect) -> Piece:
+    return replace(piece, corrected=piece.corrected | {aspect}, pending=piece.pending - {aspect})
+
+
+def _with_tune(piece: Piece, ids: frozenset[int]) -> Piece:
+    shares = [len(part.notes.with_ids(ids)) for part in piece.song.parts]
+    melody = replace(piece.sheet.melody, note_ids=ids, part=shares.index(max(shares)) if ids else None)
+    piece = _corrected(replace(piece, sheet=replace(piece.sheet, melody=melody)), Aspect.MELODY)
+    return piece.outdated(Aspect.PHRASES, Aspect.ECHOES)
+
+
+def _with_pickups(piece: Piece, bars: range) -> tuple[int, int]:
+    """The bars' ticks, moved back at either end by the pickup of a phrase that starts there."""
+    pickups = {phrase.first_bar: phrase.pickup_ticks for phrase in piece.sheet.form.phrases}
+    start, end = piece.ticks_of(bars)
+    return start - pickups.get(bars.start, 0), end - pickups.get(bars.stop, 0)
+
+
+def _phrase(piece: Piece, bars: range, label: str) -> Phrase:
+    return Phrase(bars.start, len(bars), label, pickup_ticks(piece.song, piece.sheet.tune, bars.start))
+
+
+def _with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
+    form = replace(piece.sheet.form, phrases=tuple(phrases))
+    return _corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Aspect.PHRASES)
+
+
+def _overlaid(spans: tuple[Span, ...], start: int, end: int, new: Span | None) -> tuple[Span, ...]:
+    """`spans` with that stretch cleared and `new` in it. Neighbours that say the same become one."""
+    before = [span._replace(end=min(span.end, start)) for span in spans if span.start < start]
+    after = [span._replace(start=max(span.start, end)) for span in spans if span.end > end]
+    joined: list[Span] = []
+    for span in [*before, *([new] if new else []), *after]:
+        if joined and joined[-1].end == span.start and joined[-1][2] == span[2]:
+            joined[-1] = joined[-1]._replace(end=span.end)
+        else:
+            joined.append(span)
+    return tuple(joined)

@@ -1,0 +1,165 @@
+"""The open project, its history and the selection. Listeners hear of every change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from melograft.engine.editing.project import Excerpt, Piece, Project
+from melograft.engine.music.notes import Notes
+from melograft.engine.music.song import Song
+
+MOST_STEPS = 500
+Edit = Callable[[Project], Project]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Either notes or bars. Selected bars stand for the tune's notes in them."""
+
+    notes: frozenset[int] = frozenset()
+    bars: range | None = None
+
+
+class Step(NamedTuple):
+    label: str
+    project: Project
+
+
+class Document:
+    def __init__(self) -> None:
+        self.listeners: list[Callable[[], None]] = []
+        self._last_id = 0
+        self.reset(Project())
+
+    def reset(self, project: Project, path: Path | None = None, *, saved: bool = True) -> None:
+        self.project, self.path = project, path
+        self._saved = project if saved else None
+        self.undo_steps: list[Step] = []
+        self.redo_steps: list[Step] = []
+        self.selection = Selection()
+        self._part: int | None = None
+        self._previous: int | None = None
+        self.comparing = False
+        used = [number for piece in project.pieces for number in (piece.id, getattr(piece.lineage, "batch", 0))]
+        self._last_id = max([self._last_id, *used])
+        self._announce()
+
+    @property
+    def piece(self) -> Piece | None:
+        return self.project.piece(self.project.shown)
+
+    @property
+    def other(self) -> Piece | None:
+        """The B of A/B: what was shown before, or else a take's content."""
+        piece = self.piece
+        content = self.project.piece(piece.lineage.content) if piece and piece.lineage else None
+        previous = self.project.piece(self._previous)
+        return previous if previous and previous is not piece else content
+
+    @property
+    def part(self) -> int:
+        """The part that takes new notes: the one chosen, or else the melody's."""
+        piece = self.piece
+        if piece and self._part is not None and self._part < len(piece.song.parts):
+            return self._part
+        return (piece and piece.sheet.melody.part) or 0
+
+    @property
+    def selected_notes(self) -> frozenset[int]:
+        piece, bars = self.piece, self.selection.bars
+        if piece and bars:
+            return ids_of(piece.sheet.tune.starting_in(*piece.ticks_of(bars)))
+        return self.selection.notes
+
+    @property
+    def modified(self) -> bool:
+        """Looking at another piece is no change."""
+        saved = self._saved
+        return saved is None or replace(saved, shown=self.project.shown, content=self.project.content) != self.project
+
+    def mark_saved(self, path: Path) -> None:
+        self._saved, self.path = self.project, path
+        self._announce()
+
+    def new_id(self) -> int:
+        self._last_id += 1
+        return self._last_id
+
+    def apply(self, label: str, edit: Edit, selection: Selection | None = None, *, always: bool = False) -> None:
+        """One undo step, or none if nothing changed. `always` makes one for work that will arrive later."""
+        after = edit(self.project)
+        if always or after != self.project:
+            self.undo_steps = [*self.undo_steps[1 - MOST_STEPS :], Step(label, self.project)]
+            self.redo_steps = []
+        self._become(after, selection)
+
+    def edit(self, label: str, edit: Callable[[Piece], Piece], selection: Selection | None = None) -> None:
+        """An edit of the piece that is shown."""
+        if piece := self.piece:
+            self.apply(label, lambda project: project.changed(piece.id, edit), selection)
+
+    def add_song(self, label: str, song: Song, played: Song | None = None) -> None:
+        piece = replace(Piece.unread(self.new_id(), song), played=played)
+        self.apply(label, lambda project: project.added(piece).showing(piece.id))
+
+    def amend(self, edit: Edit, *, is_work: bool) -> None:
+        """Change the present and all of history alike, so that undo cannot take it away: for takes and detections."""
+        for steps in (self.undo_steps, self.redo_steps):
+            steps[:] = [Step(label, edit(project)) for label, project in steps]
+        if self._saved and not is_work:
+            self._saved = edit(self._saved)
+        self._become(edit(self.project))
+
+    def undo(self) -> None:
+        self._travel(self.undo_steps, self.redo_steps)
+
+    def redo(self) -> None:
+        self._travel(self.redo_steps, self.undo_steps)
+
+    def show(self, piece_id: int) -> None:
+        piece = self.project.piece(piece_id)
+        self.comparing &= bool(piece and piece.lineage)
+        self._become(self.project.showing(piece_id))
+
+    def flip(self) -> None:
+        """A/B. The content stays what it was."""
+        if other := self.other:
+            self.comparing = True
+            self._become(replace(self.project, shown=other.id))
+
+    def select(self, selection: Selection) -> None:
+        """Bars that are selected in the content narrow it to them."""
+        project = self.project
+        if project.content and project.content.piece == project.shown:
+            project = replace(project, content=Excerpt(project.content.piece, selection.bars))
+        self._become(project, selection)
+
+    def choose_part(self, index: int | None) -> None:
+        self._part = index
+        self._become(self.project, Selection(bars=self.selection.bars))
+
+    def _travel(self, source: list[Step], destination: list[Step]) -> None:
+        if source:
+            label, project = source.pop()
+            destination.append(Step(label, self.project))
+            self._become(project)
+
+    def _become(self, project: Project, selection: Selection | None = None) -> None:
+        moved_on = project.shown != self.project.shown
+        if moved_on:
+            self._previous, self._part = self.project.shown, None
+        self.project = project
+        self.selection = selection or (Selection() if moved_on else self.selection)
+        piece, bars = self.piece, self.selection.bars
+        if not piece or (bars and bars.stop > piece.song.bar_count):
+            self.selection = Selection()
+        self._announce()
+
+    def _announce(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+
+def ids_of(notes: Notes) -> frozenset[int]:
+    return frozenset(notes.id.tolist())

@@ -1,0 +1,105 @@
+"""The slow work, and the loop that does it in the model process.
+
+A job is a `functools.partial` of one of these generators. Each imports its models only when it runs, so that the
+window can name a job without loading torch.
+"""
+
+import signal
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+from multiprocessing.connection import Connection
+from typing import Any
+
+from melograft.engine.editing.project import Aspect
+from melograft.engine.errors import EngineError
+from melograft.engine.music.form import Form
+from melograft.engine.music.notes import Floats
+from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.song import Song
+from melograft.engine.music.take import Brief, Locks, Take
+
+Job = Callable[[], Iterator[Any]]
+TAKES_AT_A_TIME = 4
+
+
+class Reply(Enum):
+    RESULT = auto()
+    FAILED = auto()
+    DONE = auto()
+
+
+def serve(window: Connection) -> None:
+    """Run jobs until the window goes. A `None` from the window cancels the running job at its next result."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            if job := window.recv():
+                for reply in _replies(job):
+                    window.send(reply)
+                    if window.poll():
+                        break
+                window.send((Reply.DONE, None))
+
+
+def _replies(job: Job) -> Iterator[tuple[Reply, Any]]:
+    try:
+        for result in job():
+            yield Reply.RESULT, result
+    except EngineError as error:
+        yield Reply.FAILED, str(error)
+    except Exception as error:  # a bug in one job must not cost the loaded models
+        traceback.print_exc()
+        yield Reply.FAILED, f"The models failed on this song ({type(error).__name__}: {error}). Your work is kept."
+
+
+def detect(sheet: Sheet, aspects: frozenset[Aspect]) -> Iterator[Sheet]:
+    from melograft.engine.analysis.echoes import find_echoes
+    from melograft.engine.analysis.sheet import analyse
+    from melograft.engine.melody.find import find_melody
+
+    if aspects == {Aspect.MELODY}:
+        yield replace(sheet, melody=find_melody(sheet.song))
+    elif aspects == {Aspect.ECHOES}:
+        yield replace(sheet, form=replace(sheet.form, echoes=find_echoes(sheet.song, sheet.tune)))
+    else:
+        yield analyse(sheet.song, sheet.melody)
+
+
+def line_of_part(song: Song, part: int) -> Iterator[frozenset[int]]:
+    from melograft.engine.melody.find import tune_of_part
+
+    yield tune_of_part(song, part)
+
+
+def grafts(content: Sheet, reference: Sheet | Form, brief: Brief, seed: int) -> Iterator[Take]:
+    from melograft.engine.generation.graft import graft
+
+    yield from graft(content, reference, brief, seed, TAKES_AT_A_TIME)
+
+
+def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int) -> Iterator[Take]:
+    from melograft.engine.generation.vary import vary
+
+    yield from vary(sheet, brief, locks, seed, TAKES_AT_A_TIME)
+
+
+def attention(sheet: Sheet) -> Iterator[dict[str, Floats]]:
+    from melograft.engine.generation.attention import attention_matrices
+
+    yield attention_matrices(sheet)
+
+
+def warm_up() -> Iterator[None]:
+    """Run every model once on two bars, so that the composer's first request finds them loaded."""
+    from melograft.engine.analysis.sheet import analyse
+    from melograft.engine.files.midi_in import read_midi
+    from melograft.resources.examples import example_paths
+
+    sheet = analyse(read_midi(example_paths()[0]))
+    yield None
+    sung = int(sheet.song.bar_at(sheet.tune.onset[0]))
+    opening = sheet.of_bars(range(sung, sung + 2))
+    next(grafts(opening, opening, Brief(), 0))

@@ -1,0 +1,61 @@
+"""Locking and unlocking what the generator must leave alone."""
+
+from dataclasses import replace
+from typing import Literal
+
+from melograft.engine.editing.document import Selection, ids_of
+from melograft.engine.editing.notes import picked
+from melograft.engine.editing.project import Piece
+from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.take import Locks
+
+BarLock = Literal["bars", "rhythm", "pitches"]
+BAR_LOCKS: tuple[BarLock, ...] = ("bars", "rhythm", "pitches")
+
+
+def selected_bars(piece: Piece, selection: Selection) -> range | None:
+    """The selected bars, or those that the selected notes start in."""
+    if len(notes := picked(piece.song, selection.notes)):
+        first, last = piece.song.bar_at(notes.onset[[0, -1]]).tolist()
+        return range(first, last + 1)
+    return selection.bars
+
+
+def toggled(piece: Piece, selection: Selection, kind: BarLock) -> Piece:
+    """Lock the selection, or unlock it if all of it is locked. With no selection, that is the whole piece."""
+    if kind == "bars" and selection.notes:
+        field, chosen = "notes", selection.notes & piece.sheet.melody.note_ids
+    else:
+        field, chosen = kind, frozenset(selected_bars(piece, selection) or range(piece.song.bar_count))
+    held: frozenset[int] = getattr(piece.locks, field)
+    return replace(piece, locks=replace(piece.locks, **{field: held - chosen if chosen <= held else held | chosen}))
+
+
+def around(piece: Piece, selection: Selection) -> Locks:
+    """The piece's locks, and all that lies outside the selection."""
+    bars = selected_bars(piece, selection)
+    if not bars:
+        return piece.locks
+    outside = frozenset(range(piece.song.bar_count)) - frozenset(bars)
+    spared = ids_of(piece.sheet.tune.starting_in(*piece.ticks_of(bars))) - selection.notes if selection.notes else ()
+    return replace(piece.locks, bars=piece.locks.bars | outside, notes=piece.locks.notes.union(spared))
+
+
+def carried_over(piece: Piece, take: Sheet) -> Locks:
+    """The piece's locks, for a variation of it. Its notes have other ids, so they are known by their onsets."""
+    onsets = set(piece.sheet.tune.with_ids(piece.locks.notes).onset.tolist())
+    return replace(piece.locks, notes=frozenset(note.id for note in take.tune if note.onset in onsets))
+
+
+def summary(piece: Piece) -> str:
+    def runs(bars: frozenset[int]) -> str:
+        if len(bars) == piece.song.bar_count:
+            return "every bar"
+        starts, lasts = (sorted(bar for bar in bars if bar + side not in bars) for side in (-1, 1))
+        return ", ".join(piece.bars_name(range(a, b + 1)) for a, b in zip(starts, lasts, strict=True))
+
+    locks = piece.locks
+    said = [runs(locks.bars)] if locks.bars else []
+    said += [f"the {kind} of {runs(getattr(locks, kind))}" for kind in BAR_LOCKS[1:] if getattr(locks, kind)]
+    said += [f"{len(locks.notes)} note{'s' * (len(locks.notes) > 1)}"] if locks.notes else []
+    return "; ".join(said)

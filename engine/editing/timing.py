@@ -1,0 +1,83 @@
+"""Corrections of the bar lines: the metre, and where bar 1 starts. Bar locks go, since their bars are no more."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from melograft.engine.editing.notes import covering, picked
+from melograft.engine.editing.project import Aspect, Piece
+from melograft.engine.errors import InvalidInput
+from melograft.engine.music.controls import Controls
+from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.song import Song, Text
+from melograft.engine.music.take import Locks
+from melograft.engine.music.time import Metre, MetreChange
+
+
+def with_metre(piece: Piece, metre: Metre) -> Piece:
+    timeline = replace(piece.song.timeline, metres=(MetreChange(0, metre),))
+    if timeline == piece.song.timeline:
+        return piece
+    return _rebarred(replace(piece, lead_in=0), replace(piece.song, timeline=timeline), piece.sheet.harmony)
+
+
+def with_bar_one_at(piece: Piece, tick: int) -> Piece:
+    """Slide the music until `tick` lies on a bar line. What comes before it stays, in lead-in bars."""
+    song = piece.song
+    if tick >= song.end:
+        raise InvalidInput("Bar 1 must start before the song ends.")
+    bar = int(song.bar_at(tick))
+    start, end = piece.ticks_of(range(bar, bar + 1))
+    if tick == start:
+        return replace(piece, lead_in=bar)
+    first_onset = min((int(part.notes.onset[0]) for part in song.parts if len(part.notes)), default=0)
+    shift = start - tick if first_onset >= tick - start else end - tick
+    song = _shifted(song, shift)
+    piece = replace(piece, lead_in=int(song.bar_at(tick + shift)))
+    harmony = piece.sheet.harmony.between(-shift, piece.song.end)
+    harmony = replace(harmony, keys=(harmony.keys[0]._replace(start=0), *harmony.keys[1:]))
+    return _rebarred(piece, song, harmony)
+
+
+def with_pickup(piece: Piece, ids: Collection[int]) -> Piece:
+    """Bar 1 starts with the tune's next note after these."""
+    later = piece.sheet.tune.starting_in(int(picked(piece.song, ids).onset.max(initial=0)) + 1, piece.song.end)
+    if not len(later):
+        raise InvalidInput("A pickup needs a note after it to lead into.")
+    return with_bar_one_at(piece, int(later.onset[0]))
+
+
+def _shifted(song: Song, ticks: int) -> Song:
+    """What set the song up at tick 0 stays there."""
+
+    def at(tick: int) -> int:
+        return tick and max(tick + ticks, 0)
+
+    def slid(controls: Controls) -> Controls:
+        tick = controls.table[:, 0]
+        return Controls(np.column_stack([np.maximum(tick + ticks, 0) * (tick > 0), controls.table[:, 1:]]))
+
+    def texts(old: tuple[Text, ...]) -> tuple[Text, ...]:
+        return tuple(Text(max(tick + ticks, 0), text) for tick, text in old)
+
+    metres = {at(change.tick): change._replace(tick=at(change.tick)) for change in song.timeline.metres}
+    tempos = {at(change.tick): change._replace(tick=at(change.tick)) for change in song.timeline.tempos}
+    return replace(
+        song,
+        parts=tuple(
+            replace(part, notes=part.notes.shifted(ticks), controls=slid(part.controls)) for part in song.parts
+        ),
+        timeline=replace(song.timeline, metres=tuple(metres.values()), tempos=tuple(tempos.values())),
+        lyrics=texts(song.lyrics),
+        markers=texts(song.markers),
+    )
+
+
+def _rebarred(piece: Piece, song: Song, harmony: Harmony) -> Piece:
+    song = replace(song, least_ticks=0)
+    sheet = covering(replace(piece.sheet, harmony=harmony, form=replace(piece.sheet.form, echoes=())), song)
+    lineage = piece.lineage and replace(piece.lineage, origins=())
+    corrected = piece.corrected - {Aspect.PHRASES}
+    piece = replace(piece, sheet=sheet, corrected=corrected, locks=Locks(piece.locks.notes), lineage=lineage)
+    return piece.outdated(Aspect.CHORDS, Aspect.PHRASES, Aspect.ECHOES)

@@ -1,0 +1,102 @@
+"""Project files and the shelf of forms: gzipped JSON of the editing values. docs/project-format.md has the layout."""
+
+import base64
+import gzip
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from melograft.engine.editing.project import KeptForm, Project
+from melograft.engine.errors import UnreadableProject, UnwritableFile
+from melograft.engine.files.atomic import replacing
+from melograft.engine.files.midi_in import printable
+from melograft.engine.files.project_checks import check_kept_form, check_project
+from melograft.engine.music.controls import Controls
+from melograft.engine.music.notes import Notes
+from melograft.engine.music.song import Song
+
+PROJECT_SUFFIX = ".melograft"
+VERSION = 1
+MOST_BYTES = 256 * 2**20  # unpacked; about five million notes
+Body = TypeVar("Body")
+
+
+class _Envelope(msgspec.Struct):
+    format: str
+    version: int
+    body: msgspec.Raw = msgspec.Raw(b"null")
+
+
+def write_project(project: Project, path: Path) -> None:
+    _write("project", project, path)
+
+
+def read_project(path: str | Path) -> Project:
+    return _read("project", Project, check_project, Path(path))
+
+
+def song_to_export(path: str | Path) -> Song:
+    """The song or take that was shown when the project was saved, as it was heard."""
+    project = read_project(path)
+    if not (piece := project.piece(project.shown)):
+        raise UnreadableProject(f"{printable(Path(path).name)} has no song in it.")
+    return piece.heard.song
+
+
+def write_form(form: KeptForm, path: Path) -> None:
+    _write("form", form, path)
+
+
+def read_form(path: Path) -> KeptForm:
+    return _read("form", KeptForm, check_kept_form, path)
+
+
+def _write(kind: str, body: object, path: Path) -> None:
+    text = msgspec.json.encode({"format": f"melograft {kind}", "version": VERSION, "body": body}, enc_hook=_plain)
+    if len(text) > MOST_BYTES:
+        raise UnwritableFile(f"The {kind} is past {MOST_BYTES >> 20} MB. Remove some songs or takes, and save again.")
+    with replacing(path) as file:
+        file.write(gzip.compress(text, compresslevel=1, mtime=0))
+
+
+def _read(kind: str, shape: type[Body], check: Callable[[Body], None], path: Path) -> Body:
+    def refusal(cause: str) -> UnreadableProject:
+        return UnreadableProject(f"Cannot open {printable(path.name)}: {cause}.")
+
+    try:
+        with gzip.open(path) as file:
+            text = file.read(MOST_BYTES + 1)
+        if len(text) > MOST_BYTES:
+            raise refusal(f"it unpacks to more than {MOST_BYTES >> 20} MB")
+        envelope = msgspec.json.decode(text, type=_Envelope)
+        if envelope.format != f"melograft {kind}":
+            raise refusal(f"it is not a Melograft {kind}")
+        if envelope.version > VERSION:
+            raise refusal("a newer version of Melograft saved it. Update Melograft to open it")
+        body = msgspec.json.decode(envelope.body, type=shape, dec_hook=_value)
+        check(body)
+        return body
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, OverflowError, RecursionError) as error:
+        raise refusal(f"it is damaged, or is not a Melograft {kind} ({printable(str(error))[:120]})") from error
+    except OSError as error:
+        raise refusal(str(error.strerror)) from error
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Notes | Controls):
+        return value.table.astype("<i8").tobytes()
+    if isinstance(value, range):
+        return [value.start, value.stop]
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"a {type(value).__name__} cannot be saved")
+
+
+def _value(shape: type, plain: Any) -> object:
+    if shape is range:
+        return range(*msgspec.convert(plain, tuple[int, int]))
+    return shape(np.frombuffer(base64.b64decode(plain, validate=True), "<i8"))

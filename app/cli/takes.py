@@ -1,0 +1,219 @@
+"""`graft` and `vary`: new takes from the generator."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import melograft
+from melograft.cli.bars import sheet_bars
+from melograft.cli.terminal import PartOption, opened, say, warn
+from melograft.engine.errors import InvalidInput, NoMelody
+from melograft.engine.music.form import Form
+from melograft.engine.music.harmony import Key
+from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.song import Song
+from melograft.engine.music.take import Brief, ChordSource, Locks, Pattern, Progression, Take
+from melograft.engine.music.typed import parse_bars, parse_chords, parse_form, parse_key, parse_pitch_range
+from melograft.songs import protect, sung_melody
+
+
+def _text(name: str, metavar: str, help: str) -> object:
+    return typer.Option(name, metavar=metavar, help=help)
+
+
+Output = Annotated[
+    Path, typer.Option("-o", "--output", help="The MIDI file to write. More takes get -2, -3 and so on.")
+]
+Bars = Annotated[str | None, _text("--bars", "9-16", "Use only these bars of the song.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The same seed gives the same takes.")]
+Count = Annotated[int, typer.Option("--takes", min=1, max=100, metavar="N", help="How many different takes to write.")]
+Freedom = Annotated[float, typer.Option(min=0, max=1, metavar="X", help="0 stays close to the song; 1 is wholly new.")]
+Chords = Annotated[str, _text("--chords", "CHORDS", 'follow, content, reference, or typed: "C G Am F".')]
+NewKey = Annotated[
+    str | None, _text("--key", "KEY", 'Move the take to a key ("Bb", "F# minor"), or just major or minor.')
+]
+PitchRange = Annotated[str | None, _text("--range", "A3-D5", "Keep the melody between these pitches.")]
+Playing = Annotated[Pattern, typer.Option(help="The accompaniment, where the song's own backing cannot play.")]
+Humanise = Annotated[bool, typer.Option("--humanise", "--humanize", help="Loosen the timing.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Print where each bar came from.")]
+
+
+def graft(
+    content: Annotated[Path, typer.Argument(help="The song whose material is used.")],
+    form: Annotated[str, _text("--form", "REFERENCE", 'A song, or a typed form: AABA, "A8 A8 B4 A8", sentence.')],
+    output: Output,
+    bars: Bars = None,
+    form_bars: Annotated[str | None, _text("--form-bars", "1-8", "Use only these bars of the reference.")] = None,
+    seed: Seed = 0,
+    count: Count = 1,
+    freedom: Freedom = Brief.freedom,
+    chords: Chords = ChordSource.FOLLOW.value,
+    key: NewKey = None,
+    pitch_range: PitchRange = None,
+    pattern: Playing = Brief.pattern,
+    humanise: Humanise = False,
+    part: PartOption = None,
+    form_part: Annotated[int | None, _text("--form-part", "N", "The same for the reference.")] = None,
+    explain: Explain = False,
+) -> None:
+    """Put one song's material into another song's form."""
+    outputs = _outputs(output, count, [content, Path(form)])
+    wishes = _Wishes.typed(chords, key, pitch_range)
+    reference: Sheet | Form
+    if os.path.isfile(form) or re.search(r"\.\w{2,}$|^[~.]*[/\\]", form):
+        source = _Source.opened(content, part, bars)
+        reference = _Source.opened(Path(form), form_part, form_bars).sheet
+    else:
+        reference = _typed_form(form, form_bars, wishes.chords)
+        source = _Source.opened(content, part, bars)
+    brief = wishes.brief(source.sheet, freedom, pattern, humanise)
+    _write(melograft.graft(source.sheet, reference, brief, seed, count), outputs, explain)
+
+
+def vary(
+    file: Annotated[Path, typer.Argument(help="The song to vary.")],
+    output: Output,
+    bars: Bars = None,
+    seed: Seed = 0,
+    count: Count = 1,
+    freedom: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="X", help="0 to 1. By default 0.3, or 0 under new chords or a new key."),
+    ] = None,
+    chords: Annotated[str, _text("--chords", "CHORDS", 'Other chords for the tune: "C G Am F".')] = "",
+    key: NewKey = None,
+    pitch_range: PitchRange = None,
+    only: Annotated[str | None, _text("--only", "7-8", "Write only these bars anew, to fit both sides.")] = None,
+    lock: Annotated[str, _text("--lock", "1-6,9", "Keep these bars exactly.")] = "",
+    lock_notes: Annotated[str, _text("--lock-notes", "7:1,8:3", "Keep these notes; 8:3 is bar 8's third.")] = "",
+    keep_rhythm: Annotated[str, _text("--keep-rhythm", "BARS|all", "Keep the rhythm of these bars.")] = "",
+    keep_pitches: Annotated[str, _text("--keep-pitches", "BARS|all", "Keep the pitches of these bars.")] = "",
+    pattern: Playing = Brief.pattern,
+    humanise: Humanise = False,
+    part: PartOption = None,
+    explain: Explain = False,
+) -> None:
+    """New material in the same form, or the same tune over other chords."""
+    outputs = _outputs(output, count, [file])
+    wishes = _Wishes.typed(chords or ChordSource.FOLLOW, key, pitch_range)
+    if wishes.chords == ChordSource.REFERENCE:
+        raise InvalidInput("vary has no reference to take chords from. Type the chords, or use graft.")
+    source = _Source.opened(file, part, bars)
+    outside = source.bars("all") - source.bars(only) if only else frozenset()
+    locks = Locks(
+        source.notes(lock_notes), source.bars(lock) | outside, source.bars(keep_rhythm), source.bars(keep_pitches)
+    )
+    if freedom is None:
+        freedom = 0 if (chords or key) and not only else Brief.freedom
+    brief = wishes.brief(source.sheet, freedom, pattern, humanise)
+    _write(melograft.vary(source.sheet, brief, locks, seed, count), outputs, explain)
+
+
+@dataclass(frozen=True)
+class _Wishes:
+    """The typed options, which are checked before the wait for the models."""
+
+    chords: ChordSource | Progression
+    key: Key | bool | None  # a bool asks only for minor or major, on the song's own tonic
+    pitch_range: tuple[int, int] | None
+
+    @classmethod
+    def typed(cls, chords: str, key: str | None, pitch_range: str | None) -> "_Wishes":
+        modes = {"major": False, "minor": True}
+        return cls(
+            ChordSource(chords.lower()) if chords.lower() in tuple(ChordSource) else parse_chords(chords),
+            None if key is None else modes[key.lower()] if key.lower() in modes else parse_key(key),
+            None if pitch_range is None else parse_pitch_range(pitch_range),
+        )
+
+    def brief(self, sheet: Sheet, freedom: float, pattern: Pattern, humanise: bool) -> Brief:
+        if not 0 <= freedom <= 1:  # typer's bounds let nan through
+            raise InvalidInput("--freedom is a number from 0 to 1.")
+        key = Key(sheet.harmony.key.tonic, self.key) if isinstance(self.key, bool) else self.key
+        return Brief(freedom, self.chords, self.pitch_range, key, pattern, humanise)
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A song cut to the chosen bars. Typed bar numbers still count from the start of its file."""
+
+    song: Song
+    whole: Sheet
+    chosen: range
+    sheet: Sheet
+
+    @classmethod
+    def opened(cls, path: Path, part: int | None, bars: str | None) -> "_Source":
+        song = opened(path)
+        whole = melograft.analyse(song, sung_melody(song, path, part))
+        chosen = range(whole.song.bar_count) if bars is None else sheet_bars(bars, song, whole)
+        sheet = whole if bars is None else whole.of_bars(chosen)
+        if not len(sheet.tune):
+            raise NoMelody(f"{path.name} has no melody in bars {bars}.")
+        return cls(song, whole, chosen, sheet)
+
+    def bars(self, typed: str) -> frozenset[int]:
+        """`1-6,9` or `all`, as bars of `sheet`."""
+        if typed.lower() == "all":
+            return frozenset(range(len(self.chosen)))
+        bars = {bar for item in _items(typed) for bar in sheet_bars(item, self.song, self.whole)}
+        if not bars <= set(self.chosen):
+            raise InvalidInput(f"Bars {typed} lie outside --bars. Both count from the start of {self.song.title}.")
+        return frozenset(bar - self.chosen.start for bar in bars)
+
+    def notes(self, typed: str) -> frozenset[int]:
+        """The ids of `7:1,8:3`: bar 7's first note of the tune, and bar 8's third."""
+        ids = set()
+        for item in _items(typed):
+            if not (place := re.fullmatch(r"([0-9]{1,5}) ?: ?([0-9]{1,3})", item)):
+                raise InvalidInput(f"{item!r} is not a note. Type its bar and its place in that bar, such as 8:3.")
+            bar = min(self.bars(place[1]))
+            notes = self.sheet.tune[self.sheet.song.bar_at(self.sheet.tune.onset) == bar]
+            if not 1 <= int(place[2]) <= len(notes):
+                raise InvalidInput(
+                    f"Bar {place[1]} of {self.song.title} has {len(notes)} notes, so no note {place[2]}."
+                )
+            ids.add(int(notes.id[int(place[2]) - 1]))
+        return frozenset(ids)
+
+
+def _items(typed: str) -> list[str]:
+    return [item.strip() for item in re.split("[,;]", typed) if item.strip()]
+
+
+def _typed_form(typed: str, bars: str | None, chords: ChordSource | Progression) -> Form:
+    form = parse_form(typed)
+    if chords == ChordSource.REFERENCE:
+        raise InvalidInput("A typed form has no chords. Give --form a song, or type the chords.")
+    if bars is None:
+        return form
+    if (chosen := parse_bars(bars)).stop > form.bar_count:
+        raise InvalidInput(f"The form {form} has {form.bar_count} bars, so it has no bar {chosen.stop}.")
+    return form.of_bars(chosen)
+
+
+def _outputs(output: Path, count: int, inputs: list[Path]) -> list[Path]:
+    if os.path.isdir(output):
+        raise InvalidInput(f"{output} is a folder. Give -o a file name, such as take.mid.")
+    outputs = [output, *(output.with_stem(f"{output.stem}-{number}") for number in range(2, count + 1))]
+    protect(inputs, outputs)
+    return outputs
+
+
+def _write(takes: Iterator[Take], outputs: list[Path], explain: bool) -> None:
+    written = 0
+    for take, output in zip(takes, outputs, strict=False):
+        melograft.write_midi(take.sheet.song, output)
+        written += 1
+        say(str(output))
+        if explain:
+            labels = {phrase.first_bar: phrase.label for phrase in take.sheet.form.phrases}
+            say(f"  Form {take.sheet.form}, followed to {take.form_match:.0%}")
+            say(*(f"  {labels.get(bar, ''):3} {bar + 1:3}  {origin}" for bar, origin in enumerate(take.origins)))
+    if written < len(outputs):
+        warn(f"These limits left room for only {written} of the {len(outputs)} takes.")

@@ -1,0 +1,70 @@
+"""Results go to standard output, and all else to standard error. Text from a file never acts on the terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from melograft.collection import Outcome, Result, Run
+from melograft.engine.files.midi_in import printable
+from melograft.engine.music.song import Song
+from melograft.songs import open_song
+
+PartOption = Annotated[
+    int | None, typer.Option("--part", metavar="N", help="Take the melody from this part, as `analyse` numbers them.")
+]
+
+
+def say(*lines: str) -> None:
+    _write(sys.stdout, lines)
+
+
+def warn(*lines: str) -> None:
+    _write(sys.stderr, lines)
+
+
+def opened(path: Path) -> Song:
+    """The file's song, after saying what had to be repaired."""
+    song = open_song(path)
+    _warn_of_repairs(path, song.notices)
+    return song
+
+
+def follow(run: Run[Result], doing: str, report: Callable[[Outcome[Result]], None]) -> None:
+    """Report each outcome as it comes, and exit with 1 at the end if any file failed."""
+    failed = False
+    for outcome in _with_progress(run, doing):
+        _warn_of_repairs(outcome.path, outcome.notices)
+        if outcome.error:
+            warn(outcome.error)
+            failed = True
+        report(outcome)
+    raise typer.Exit(int(failed))
+
+
+def _with_progress(run: Run[Result], doing: str) -> Iterator[Outcome[Result]]:
+    if len(run) == 1 or not sys.stderr.isatty():
+        yield from run
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True, soft_wrap=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    # Results pass above the bar when they share its terminal, and must not be drawn away from a pipe.
+    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        yield from progress.track(run, len(run), description=doing)
+
+
+def _warn_of_repairs(path: Path, notices: tuple[str, ...]) -> None:
+    warn(*(f"{path}: {notice}" for notice in notices))
+
+
+def _write(stream: TextIO, lines: tuple[str, ...]) -> None:
+    encoding = stream.encoding or "utf-8"
+    for line in lines:
+        indent = " " * (len(line) - len(line.lstrip(" ")))
+        stream.write((indent + printable(line)).encode(encoding, "replace").decode(encoding) + "\n")
+    stream.flush()

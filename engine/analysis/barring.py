@@ -1,0 +1,83 @@
+"""Where the bar lines belong, and moving them there. No note ever moves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from melograft.engine.analysis.frames import harmonic_notes
+from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.music.song import Song
+from melograft.engine.music.time import Metre, MetreChange
+
+LEAST_CHANGES = 8
+
+
+def with_downbeat_at(song: Song, tick: int) -> Song:
+    """Bar lines that fall on `tick`, from the metre change before it to the next. What is left over is a short bar."""
+    quarter, tick = song.ticks_per_quarter, max(tick, 0)
+    changes = list(song.timeline.metres)
+    # A short opening bar is what an earlier move left over, so it is not kept.
+    if len(changes) > 1 and changes[1].tick <= changes[0].metre.bar_ticks(quarter):
+        if changes[1].tick < changes[1].metre.bar_ticks(quarter):
+            changes[:2] = [MetreChange(0, changes[1].metre)]
+    index = sum(change.tick <= tick for change in changes) - 1
+    start, metre = changes[index]
+    if left_over := (tick - start) % metre.bar_ticks(quarter):
+        short = _metre_lasting(left_over, metre, quarter)
+        changes[index : index + 1] = [MetreChange(start, short), MetreChange(start + left_over, metre)]
+    return replace(song, timeline=replace(song.timeline, metres=tuple(changes)))
+
+
+def has_usable_bars(song: Song) -> bool:
+    """Programs that only know the beat write a bar line on every one."""
+    return song.metre.bar_ticks(song.ticks_per_quarter) > song.ticks_per_quarter
+
+
+def in_metre(song: Song, metre: Metre) -> Song:
+    return replace(song, timeline=replace(song.timeline, metres=(MetreChange(0, metre),)))
+
+
+def with_bars_by_ear(song: Song, harmony: Harmony) -> Song:
+    """Bars of three or four quarters, laid so that chord changes and long notes fall on their lines."""
+    quarter, notes = song.ticks_per_quarter, harmonic_notes(song)
+    ticks, weights = notes.onset, np.minimum(notes.duration / quarter, 4.0) ** 2
+    if not harmony.proposed and len(harmony.chords) > 2:
+        ticks, weights = _chord_changes(song, harmony)
+    beats = (ticks + quarter // 2) // quarter
+    three, four = (np.bincount(beats % count, weights, count) for count in (3, 4))
+    accents = three if 3 * three.max() > 1.1 * 4 * four.max() else four
+    return with_downbeat_at(in_metre(song, Metre(len(accents), 4)), int(accents.argmax()) * quarter)
+
+
+def misplaced_downbeat(song: Song, harmony: Harmony) -> int | None:
+    """A tick for `with_downbeat_at`, if the chords plainly change on another beat than the file's first."""
+    if harmony.proposed or len(harmony.chords) <= LEAST_CHANGES:
+        return None
+    quarter, metre = song.ticks_per_quarter, song.metre
+    beat, whole = metre.beat_ticks(quarter), metre.bar_ticks(quarter)
+    ticks, weights = _chord_changes(song, harmony)
+    # A chord that is pushed by half a beat belongs to the beat after it.
+    bars = song.bar_at(ticks + beat // 2)
+    beats = (ticks + beat // 2 - song.bar_lines[bars]) // beat
+    regular = np.diff(song.bar_lines)[bars] == whole
+    accents = np.bincount(beats[regular], weights[regular], 1)
+    best = int(accents.argmax())
+    if regular.sum() < LEAST_CHANGES or accents[best] < 0.45 * accents.sum() or accents[0] > 0.2 * accents[best]:
+        return None
+    return int(song.bar_lines[bars[regular][0]]) + best * beat
+
+
+def _chord_changes(song: Song, harmony: Harmony) -> tuple[Ints, Floats]:
+    """Where chords start, and for how many quarters: the long ones mark the downbeats."""
+    starts, ends = np.array([(start, end) for start, end, _ in harmony.chords]).T
+    return starts, np.minimum((ends - starts) / song.ticks_per_quarter, 4.0)
+
+
+def _metre_lasting(ticks: int, metre: Metre, quarter: int) -> Metre:
+    """A metre of its own, which a MIDI file keeps, if the short bar is a whole number of some note value."""
+    for denominator in (1, 2, 4, 8, 16, 32):
+        count, rest = divmod(ticks * denominator, 4 * quarter)
+        if denominator >= metre.denominator and not rest and count <= 64:
+            return Metre(count, denominator)
+    return metre

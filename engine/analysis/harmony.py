@@ -1,0 +1,92 @@
+"""Keys and chords from the whole arrangement, or chords that would suit a bare melody."""
+
+from functools import cache
+
+import numpy as np
+import torch
+
+from melograft.engine.analysis.frames import Frames, frames_of
+from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork, HarmonySizes
+from melograft.engine.analysis.written_chords import written_chords
+from melograft.engine.music.harmony import ChordSpan, Harmony, Key, KeySpan
+from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.music.song import Song
+from melograft.engine.weights import load_weights, weights_path
+
+CHORD_CHANGE_COST = 1.0
+KEY_CHANGE_COST = 20.0
+SILENT_FRAMES = 12  # a longer silence ends the chord
+WINDOW_FRAMES, CONTEXT_FRAMES = 2048, 160  # the context is more than the network can hear on each side
+
+
+@cache
+def harmony_network() -> HarmonyNetwork:
+    return load_weights(HarmonyNetwork, HarmonySizes, weights_path("harmony"))
+
+
+def find_harmony(song: Song, network: HarmonyNetwork | None = None) -> Harmony:
+    frames = frames_of(song)
+    if not frames.sounding.any():
+        return Harmony((KeySpan(0, int(frames.edges[-1]), song.key_signature or Key()),))
+    chord_scores, change_odds, key_scores = _scores(network or harmony_network(), frames.features)
+    written = written_chords(song)
+    chords = written or _chords(frames, chord_scores, change_odds)
+    return Harmony(_keys(song, frames, key_scores), chords, proposed=frames.bare and not written)
+
+
+def best_path(scores: Floats, change_costs: Floats) -> Ints:
+    """Viterbi's choice of one column in each row, where any change of column on entering a row has that row's cost."""
+    totals = scores.astype(np.float64)
+    for row in range(1, len(totals)):
+        totals[row] += np.maximum(totals[row - 1], totals[row - 1].max() - change_costs[row])
+    path = totals.argmax(1)
+    for row in range(len(totals) - 2, -1, -1):
+        if totals[row, path[row + 1]] >= totals[row, path[row]] - change_costs[row + 1]:
+            path[row] = path[row + 1]
+    return np.asarray(path)
+
+
+@torch.inference_mode()
+def _scores(network: HarmonyNetwork, features: Floats) -> tuple[Floats, Floats, Floats]:
+    """Log chances of chords, log odds of changes and log chances of keys; in windows, to bound the memory."""
+    windows = []
+    for start in range(0, len(features), WINDOW_FRAMES):
+        skip = min(start, CONTEXT_FRAMES)
+        heard = network(torch.from_numpy(features[None, start - skip : start + WINDOW_FRAMES + CONTEXT_FRAMES]))
+        kept = slice(skip, skip + WINDOW_FRAMES)
+        keys = heard.keys[0, kept.start // FRAMES_PER_KEY : kept.stop // FRAMES_PER_KEY]
+        windows.append((heard.chords[0, kept].log_softmax(-1), heard.changes[0, kept], keys.log_softmax(-1)))
+    chords, changes, keys = (np.concatenate(column) for column in zip(*windows, strict=True))
+    return chords, changes, keys
+
+
+def _runs(path: Ints, edges: Ints) -> list[tuple[int, int, int]]:
+    """The start, end and value of each stretch over which `path` stays the same."""
+    firsts = np.flatnonzero(np.diff(path, prepend=-1))
+    ticks = edges[np.append(firsts, -1)].tolist()
+    return list(zip(ticks, ticks[1:], path[firsts].tolist(), strict=False))
+
+
+def _chords(frames: Frames, scores: Floats, change_odds: Floats) -> tuple[ChordSpan, ...]:
+    index = np.arange(len(scores))
+    last_heard = np.maximum.accumulate(np.where(frames.sounding, index, -SILENT_FRAMES - 1))
+    silent = index - last_heard > SILENT_FRAMES
+    if frames.bare:
+        scores[:, -1] = -50
+    scores[silent, :-1] = -50
+    scores[silent, -1] = 0
+    may_change = frames.on_beat if frames.bare else (change_odds > -4) | (np.diff(silent, prepend=False))
+    firsts = np.union1d(0, np.flatnonzero(may_change))
+    costs = np.maximum(CHORD_CHANGE_COST - change_odds[firsts], 0)
+    path = best_path(np.add.reduceat(scores, firsts), costs)
+    runs = _runs(path, frames.edges[np.append(firsts, -1)])
+    return tuple(ChordSpan(start, end, chord) for start, end, which in runs if (chord := CHORDS[which]))
+
+
+def _keys(song: Song, frames: Frames, scores: Floats) -> tuple[KeySpan, ...]:
+    firsts = np.arange(0, len(frames.sounding), FRAMES_PER_KEY)
+    scores = np.maximum(scores, -6) * np.logical_or.reduceat(frames.sounding, firsts)[:, None]
+    middles = (song.bar_lines[:-1] + song.bar_lines[1:]) // 2
+    by_bar = scores[(np.searchsorted(frames.edges, middles, "right") - 1) // FRAMES_PER_KEY]
+    path = best_path(by_bar * len(scores) / len(by_bar), np.full(len(by_bar), KEY_CHANGE_COST))
+    return tuple(KeySpan(start, end, KEYS[which]) for start, end, which in _runs(path, song.bar_lines))

@@ -1,0 +1,86 @@
+"""Chords that a file spells out, as blocks in a part named Chords."""
+
+from functools import cache
+
+import numpy as np
+
+from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan
+from melograft.engine.music.notes import Notes
+from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Song
+
+# A band's notes are chord tones about four times in five, and unrelated notes one time in four.
+LEAST_AGREEMENT = 0.45
+
+
+def written_chords(song: Song) -> tuple[ChordSpan, ...]:
+    """Empty unless such a part holds block chords that the rest of the band does not contradict."""
+    parts = [part for part in song.parts if not part.drums and len(part.notes)]
+    named = next((part for part in parts if part.name.casefold() == CHORDS_NAME.casefold()), None)
+    if named is None:
+        return ()
+    chords = block_chords(named.notes, song.ticks_per_quarter)
+    band = Notes.joined(p.notes for p in parts if p is not named and p.name.casefold() != MELODY_NAME.casefold())
+    if not chords or _agreement(named.notes, chords)[1] < 0.8:
+        return ()
+    # A lone line may be the tune under another name, and a tune may clash or start before the chords.
+    if len(band.as_line()) < 0.9 * len(band):
+        covered, agreeing = _agreement(band, chords)
+        if covered < 0.5 or agreeing < LEAST_AGREEMENT * covered:
+            return ()
+    return _held(chords, song)
+
+
+def block_chords(notes: Notes, ticks_per_quarter: int) -> list[ChordSpan]:
+    """A span for each group of notes that are struck together and make a chord."""
+    firsts = np.flatnonzero(np.diff(notes.onset, prepend=-ticks_per_quarter) > ticks_per_quarter // 16)
+    starts = notes.onset[firsts]
+    ends = np.maximum.reduceat(notes.end, firsts)
+    ends[:-1] = np.minimum(ends[:-1], starts[1:])
+    tones = np.bitwise_or.reduceat(1 << notes.pitch % 12, firsts)
+    basses = np.minimum.reduceat(notes.pitch, firsts) % 12
+    chords = map(_chords_by_sound().get, zip(tones.tolist(), basses.tolist(), strict=True))
+    return [ChordSpan(a, b, chord) for a, b, chord in zip(starts.tolist(), ends.tolist(), chords, strict=True) if chord]
+
+
+def sound_of(chord: Chord) -> tuple[int, int]:
+    """Its tones as bits, and its bass: all that the notes can tell of it."""
+    return sum(1 << tone for tone in chord.tones), chord.bass
+
+
+@cache
+def _chords_by_sound() -> dict[tuple[int, int], Chord]:
+    """The plainest name for each sound: root position, then an inversion, then a chord over a foreign bass."""
+
+    def oddness(chord: Chord) -> int:
+        if chord.quality == "5":
+            return 3
+        foreign = chord.inversion not in QUALITIES[chord.quality].intervals
+        return 0 if not chord.inversion else 1 + (foreign and chord.quality not in ("maj", "min"))
+
+    chords = [Chord(root, quality, bass) for quality in QUALITIES for root in range(12) for bass in range(12)]
+    return {sound_of(chord): chord for chord in reversed(sorted(chords, key=oddness))}
+
+
+def _agreement(notes: Notes, chords: list[ChordSpan]) -> tuple[float, float]:
+    """The shares of the notes' time that lie under a chord, and on one of its tones."""
+    starts, ends, tones = np.array([(start, end, sound_of(chord)[0]) for start, end, chord in chords]).T
+    middle = notes.onset + notes.duration // 2
+    under = np.searchsorted(starts, middle, "right") - 1
+    covered = under >= 0
+    covered &= middle < ends[under] + 3 * (ends - starts)[under]  # a stab stands for longer than it sounds
+    agreeing = covered & (tones[under] >> notes.pitch % 12 & 1 == 1)
+    return float(np.average(covered, weights=notes.duration)), float(np.average(agreeing, weights=notes.duration))
+
+
+def _held(chords: list[ChordSpan], song: Song) -> tuple[ChordSpan, ...]:
+    """Stabs and lifted hands leave gaps that are not silences, and strike again what is still one chord."""
+    quarter = song.ticks_per_quarter
+    spans = [chords[0]]
+    for before, span in zip(chords, chords[1:], strict=False):
+        gap, stab = span.start - before.end, before.end - before.start < quarter
+        if gap < (4 * quarter if stab else quarter):
+            spans[-1] = spans[-1]._replace(end=span.start)
+            if span.chord == before.chord and (gap or stab):
+                span = span._replace(start=spans.pop().start)
+        spans.append(span)
+    return tuple(spans)

@@ -1,0 +1,157 @@
+"""Train the key and chord network: `python -m melograft.engine.training.harmony DATA --work FOLDER`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import torch
+import typer
+from joblib import Memory
+from torch import Tensor
+from torch.nn import functional as F
+
+from melograft.engine.analysis.frames import frames_of
+from melograft.engine.analysis.harmony import find_harmony
+from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork, HarmonySizes
+from melograft.engine.analysis.written_chords import sound_of
+from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.notes import Ints
+from melograft.engine.training.harmony_band import with_band, with_blocks, with_richer_chords
+from melograft.engine.training.harmony_corpus import Labelled, folk_tunes, lead_sheets, piano_songs
+from melograft.engine.training.loop import fit
+from melograft.engine.weights import save_weights, weights_path
+
+UNKNOWN = -100  # what cross_entropy skips
+BATCH_FRAMES = 1536
+CLIP_FRAMES = (16, 64, 64, 128, 256, 256)
+SHARES = {"piano": 0.45, "piano and band": 0.1, "band": 0.15, "lead sheet": 0.08, "melody": 0.22}
+_CHORD_INDEX = {sound_of(chord): index for index, chord in enumerate(CHORDS) if chord}
+
+
+class Example(NamedTuple):
+    features: np.typing.NDArray[np.uint8]  # in 32nds
+    targets: Ints  # (frames, 3): chord, whether it starts here, key
+    openings: Ints  # the frames at which a clip may start
+
+
+def example_of(labelled: Labelled) -> Example:
+    song = labelled.song
+    frames = frames_of(song)
+    middles = (frames.edges[:-1] + frames.edges[1:]) // 2
+    chords, keys = np.full(len(middles), UNKNOWN if frames.bare else len(CHORDS) - 1), np.full(len(middles), UNKNOWN)
+    for start, end, chord in labelled.chords:
+        chords[slice(*np.searchsorted(middles, (start, end)))] = _CHORD_INDEX.get(sound_of(chord), UNKNOWN)
+    for start, end, key in labelled.keys:
+        keys[slice(*np.searchsorted(middles, (start, end)))] = KEYS.index(key)
+    targets = np.stack([chords, np.diff(chords, prepend=-1) != 0, keys], -1)
+    if frames.bare:
+        targets[np.convolve(frames.sounding, np.ones(9))[4:-4] == 0] = UNKNOWN
+    openings = np.searchsorted(middles, song.bar_lines[:-1])
+    if labelled.phrasings:
+        letters, bars = zip(*labelled.phrasings[0], strict=True)
+        firsts = (np.cumsum(bars) - bars)[np.char.isupper(letters)]
+        openings = openings[firsts[firsts < len(openings)]]
+    return Example(np.rint(frames.features * 32).clip(0, 255).astype(np.uint8), targets, openings)
+
+
+def _on_its_bar_lines(labelled: Labelled) -> Labelled:
+    """The piano edition's bar lines are often off, which most files' are not."""
+    song = labelled.song
+    bar = song.metre.bar_ticks(song.ticks_per_quarter)
+    lag = -int(np.bincount([span.start % bar for span in labelled.chords]).argmax()) % bar
+    return Labelled(
+        replace(song, parts=tuple(replace(part, notes=part.notes.shifted(lag)) for part in song.parts)),
+        tuple(span._replace(start=span.start + lag, end=span.end + lag) for span in labelled.chords),
+        tuple(span._replace(start=span.start + lag, end=span.end + lag) for span in labelled.keys),
+    )
+
+
+def _arrangements(data: Path) -> Iterator[tuple[str, Labelled]]:
+    rng = np.random.default_rng(0)
+    for piano in piano_songs(data):
+        if not piano.held_out:
+            yield "piano", piano
+            yield "piano", _on_its_bar_lines(piano)
+            yield "piano and band", with_band(_on_its_bar_lines(piano), rng, complete=False)
+    for tune in (*lead_sheets(data), *folk_tunes(data)):
+        if not tune.held_out:
+            yield "melody", tune
+            yield "lead sheet", with_blocks(with_richer_chords(tune, rng) if rng.random() < 0.3 else tune, rng)
+            yield "band", with_band(with_richer_chords(tune, rng), rng)
+
+
+def examples_by_kind(data: Path) -> dict[str, list[Example]]:
+    examples: dict[str, list[Example]] = {kind: [] for kind in SHARES}
+    for kind, labelled in _arrangements(data):
+        examples[kind].append(example_of(labelled))
+    return examples
+
+
+def _batch(examples: dict[str, list[Example]], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    length = int(rng.choice(CLIP_FRAMES))
+    kinds = rng.choice(list(SHARES), BATCH_FRAMES // length, p=list(SHARES.values()))
+    features = np.zeros((len(kinds), length, *examples["piano"][0].features.shape[1:]), np.uint8)
+    targets = np.full((len(kinds), length, 3), UNKNOWN)
+    for row, kind in enumerate(kinds):
+        example = examples[kind][rng.integers(len(examples[kind]))]
+        start = min(int(rng.choice(example.openings)), max(0, len(example.targets) - length))
+        clip = slice(start, start + length)
+        count = len(example.targets[clip])
+        features[row, :count], targets[row, :count] = example.features[clip], example.targets[clip]
+    return torch.from_numpy(features) / 32, torch.from_numpy(targets)
+
+
+def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
+    chords, changes, keys = targets.unbind(-1)
+    with torch.autocast("cpu", torch.bfloat16):
+        scores = network(features)
+    keys = keys[:, FRAMES_PER_KEY // 2 :: FRAMES_PER_KEY]
+    known = changes != UNKNOWN
+    chord_loss = F.cross_entropy(scores.chords.float().flatten(0, 1), chords.flatten(), reduction="sum")
+    change_loss = F.binary_cross_entropy_with_logits(
+        scores.changes.float(), changes.clamp(0).float(), known, reduction="sum"
+    )
+    key_loss = F.cross_entropy(scores.keys.float().flatten(0, 1), keys.flatten(), reduction="sum")
+    return (chord_loss + change_loss + 0.5 * FRAMES_PER_KEY * key_loss) / chords.numel()
+
+
+def agreement(songs: Iterable[Labelled], network: HarmonyNetwork | None = None) -> dict[str, float]:
+    """The share of songs with the right main key, and of beats with the right chord tones and bass."""
+    keys, chords = [], []
+    for labelled in songs:
+        found, quarter = find_harmony(labelled.song, network), labelled.song.ticks_per_quarter
+        if labelled.keys:
+            keys.append(found.key == Harmony(labelled.keys).key)
+        for start, end, wanted in labelled.chords:
+            heard = map(found.chord_at, range(start + quarter // 4, end, quarter))
+            chords += [chord is not None and sound_of(chord) == sound_of(wanted) for chord in heard]
+    return {"key": float(np.mean(keys)), "chords": float(np.mean(chords))}
+
+
+def train(
+    data: Annotated[Path, typer.Argument(help="The folder that holds pop909-chords, pop909-phrases and nottingham.")],
+    work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
+    steps: int = 6000,
+    out: Path = weights_path("harmony"),  # noqa: B008
+) -> None:
+    """Train the key and chord network."""
+    examples = Memory(work, verbose=0).cache(examples_by_kind)(data)
+    held_out = [piano for piano in piano_songs(data) if piano.held_out]
+    torch.manual_seed(0)
+    sizes = HarmonySizes()
+    network = HarmonyNetwork(sizes)
+    fit(
+        network,
+        lambda rng: _loss(network, *_batch(examples, rng)),
+        lambda: agreement(held_out, network),
+        work / "harmony.pt",
+        steps,
+        learning_rate=4e-3,
+    )
+    save_weights(network, sizes, out)
+
+
+if __name__ == "__main__":
+    typer.run(train)

@@ -1,0 +1,113 @@
+"""Made-up backing for known chords, since the labelled songs are all for piano or a single voice."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan, Key
+from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.song import Part, Song
+from melograft.engine.training.harmony_corpus import Labelled
+
+RICHER = {
+    "maj": ("7", "7", "7", "maj7", "maj7", "maj6", "sus4", "sus2", "aug", "sus4(b7)", "min", "dim7"),
+    "min": ("min7", "min7", "min7", "min7", "min6", "hdim7", "dim", "minmaj7", "7", "maj"),
+}
+
+
+def with_richer_chords(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+    """Sevenths, sixths and inversions are rare in the labels, and common in a band."""
+    share = rng.uniform(0, 0.6)
+
+    def richer(span: ChordSpan) -> ChordSpan:
+        chord = span.chord
+        if chord.inversion or chord.quality not in RICHER or rng.random() > share:
+            return span
+        scale = set(next((key for _, end, key in labelled.keys if span.start < end), Key(chord.root)).scale)
+        quality = str(rng.choice(RICHER[chord.quality]))
+        choices = [
+            Chord(chord.root, quality),
+            replace(chord, inversion=int(rng.choice([*QUALITIES[chord.quality].intervals, 2]))),
+        ]
+        choice = choices[rng.random() < 0.25]
+        return span._replace(chord=choice) if choice.tones <= scale | chord.tones or rng.random() < 0.3 else span
+
+    return replace(labelled, chords=tuple(map(richer, labelled.chords)))
+
+
+def with_blocks(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+    """A lead sheet as the app and most notation programs write one."""
+    floor = int(rng.integers(36, 50))
+    notes = [
+        Note(start, end - start, pitch)
+        for start, end, chord in labelled.chords
+        for pitch in (_above(chord.bass, floor), *_voicing(chord, _above(chord.bass, floor) + 1))
+    ]
+    return replace(labelled, song=_with_notes(labelled.song, notes))
+
+
+def with_band(labelled: Labelled, rng: np.random.Generator, complete: bool = True) -> Labelled:
+    """A bass line and comping, in a new style every 16 chords. If `complete`, every chord tone is played."""
+    song, notes = labelled.song, []
+    for first in range(0, len(labelled.chords), 16):
+        chords = labelled.chords[first : first + 16]
+        if rng.random() < 0.85:
+            notes += _bass_line(chords, song.ticks_per_quarter // 2, rng)
+        for _ in range(int(rng.integers(complete, 3))):
+            notes += _comping(chords, song.ticks_per_quarter // 2, rng)
+    if rng.random() < 0.5:
+        interval = int(rng.choice([-12, 12]))
+        notes += list(song.parts[0].notes.transposed(interval))
+    return replace(labelled, song=_with_notes(song, notes))
+
+
+def _with_notes(song: Song, notes: list[Note]) -> Song:
+    return replace(song, parts=(*song.parts, Part("", Notes(notes))))
+
+
+def _above(pitch_class: int, floor: int) -> int:
+    return floor + (pitch_class - floor) % 12
+
+
+def _voicing(chord: Chord, floor: int) -> list[int]:
+    return sorted(_above(chord.root + step, floor) for step in QUALITIES[chord.quality].intervals)
+
+
+def _strikes(span: ChordSpan, rhythm: list[int], eighth: int, legato: float) -> list[tuple[int, int]]:
+    """The onsets and lengths of a rhythm, given in eighths, that repeats every eight of them."""
+    onsets = [bar + step * eighth for bar in range(span.start, span.end, 8 * eighth) for step in rhythm]
+    onsets = [onset for onset in onsets if onset < span.end]
+    return [(a, max(1, int(legato * (b - a)))) for a, b in zip(onsets, [*onsets[1:], span.end], strict=False)]
+
+
+def _bass_line(chords: tuple[ChordSpan, ...], eighth: int, rng: np.random.Generator) -> list[Note]:
+    rhythms = ([0], [0, 4], [0, 3, 4], [0, 3, 4, 7], [0, 2, 4, 6], [0, 3, 6], [*range(8)], [0, 3, 5, 6, 7])
+    rhythm, floor, legato = rhythms[rng.integers(len(rhythms))], int(rng.integers(26, 38)), rng.uniform(0.5, 1)
+    wander, passing = rng.choice([0, 0.3, 0.8]), rng.choice([0, 0.5])
+    notes = []
+    for span, following in zip(chords, (*chords[1:], chords[0]), strict=True):
+        chord, strikes = span.chord, _strikes(span, rhythm, eighth, legato)
+        tones = QUALITIES[chord.quality].intervals
+        for index, (onset, length) in enumerate(strikes):
+            pitch = _above(chord.bass, floor)
+            if 1 < index == len(strikes) - 1 and rng.random() < passing:
+                pitch = _above(following.chord.bass, floor) + (-2, -1, 1, 2)[rng.integers(4)]
+            elif index and not chord.inversion and rng.random() < wander:
+                pitch += (tones[1], tones[2 % len(tones)], tones[2 % len(tones)] - 12, 12)[rng.integers(4)]
+            notes.append(Note(onset, length, pitch))
+    return notes
+
+
+def _comping(chords: tuple[ChordSpan, ...], eighth: int, rng: np.random.Generator) -> list[Note]:
+    rhythms = ([0], [0], [0, 2, 4, 6], [2, 6], [1, 3, 5, 7], [0, 3, 6], [0, 2, 3, 5, 6, 7], [*range(8)])
+    broken = rng.random() < 0.25
+    rhythm = rhythms[-1 if broken else rng.integers(len(rhythms))]
+    floor, legato = int(rng.integers(46, 68)), 1 if len(rhythm) == 1 else rng.uniform(0.25, 1)
+    notes = []
+    for span in chords:
+        voicing = _voicing(span.chord, floor)
+        strikes = _strikes(span, rhythm, eighth, legato) or [(span.start, span.end - span.start)]
+        for index, (onset, length) in enumerate(strikes):
+            pitches = [voicing[index % len(voicing)]] if broken and len(strikes) >= len(voicing) else voicing
+            notes += [Note(onset, length, pitch) for pitch in pitches]
+    return notes

@@ -1,4 +1,4 @@
-"""Tests need no screen, and never touch the user's own settings, projects or caches."""
+"""Tests need no screen, and never touch the user's own settings, projects, speakers or keyboard."""
 
 import os
 import tempfile
@@ -10,7 +10,14 @@ from melograft.resources.examples import example_paths
 
 # Set on import, since Qt and the worker processes read these before any fixture runs.
 _HOME = tempfile.TemporaryDirectory(prefix="melograft-tests-")
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.update(
+    QT_QPA_PLATFORM="offscreen",
+    ALSA_CONFIG_PATH=os.devnull,
+    JACK_DEFAULT_SERVER="melograft-none",
+    JACK_NO_START_SERVER="1",
+    PIPEWIRE_REMOTE=f"{_HOME.name}/none",
+    PULSE_SERVER=f"unix:{_HOME.name}/none",
+)
 for _kind in ("CACHE", "CONFIG", "DATA", "STATE"):
     os.environ[f"XDG_{_kind}_HOME"] = os.path.join(_HOME.name, _kind.lower())
 for _kind in ("APPDATA", "LOCAL_APPDATA"):

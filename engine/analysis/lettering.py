@@ -1,0 +1,51 @@
+"""Letters for phrases: the same for the same music, with primes for variants, in lower case where nobody sings."""
+
+from string import ascii_uppercase
+
+import numpy as np
+
+from melograft.engine.analysis.phrase_features import BarViews
+from melograft.engine.music.notes import Floats
+
+RELATED, SAME = 0.55, 0.88
+MOST_PRIMES = 2
+REMEMBERED = 60  # how many different phrases a new one is compared with
+
+
+def letter_phrases(spans: list[range], sung: list[bool], views: BarViews) -> list[str]:
+    if not any(sung):
+        return [label.lower() for label in _by_likeness(spans, views.chords, related=0.8, same=0.95)]
+    vectors = np.hstack(
+        [0.3**0.5 * views.notes, 0.4**0.5 * views.lines, 0.1**0.5 * views.rhythms, 0.2**0.5 * views.chords]
+    )
+    letters = iter(_by_likeness([span for span, tune in zip(spans, sung, strict=True) if tune], vectors, RELATED, SAME))
+    first, last = np.flatnonzero(sung)[[0, -1]]
+    return [next(letters) if tune else "i" if n < first else "o" if n > last else "x" for n, tune in enumerate(sung)]
+
+
+def _by_likeness(spans: list[range], vectors: Floats, related: float, same: float) -> list[str]:
+    known: list[tuple[Floats, str]] = []
+    variants: dict[str, int] = {}
+    labels = []
+    for span in spans:
+        bars = vectors[span.start : span.stop]
+        likeness, label = max(((_likeness(bars, other), name) for other, name in known[-REMEMBERED:]), default=(0, ""))
+        if likeness < same:
+            letter = label.rstrip("'") if likeness >= related else _nth_letter(len(variants))
+            variants[letter] = variants.get(letter, -1) + 1
+            label = letter + "'" * min(variants[letter], MOST_PRIMES)
+            known.append((bars, label))
+        labels.append(label)
+    return labels
+
+
+def _likeness(one: Floats, other: Floats) -> float:
+    """The cosine of the two, laid start to start or end to end, so that an extended phrase is still known."""
+    shared = min(len(one), len(other))
+    overlap = max(np.vdot(one[:shared], other[:shared]), np.vdot(one[-shared:], other[-shared:]))
+    return float(overlap / max(np.sqrt(np.vdot(one, one) * np.vdot(other, other)), 1e-6))
+
+
+def _nth_letter(index: int) -> str:
+    """A to Z, then AA, AB and so on."""
+    return (_nth_letter(index // 26 - 1) if index >= 26 else "") + ascii_uppercase[index % 26]

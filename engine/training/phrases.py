@@ -1,0 +1,146 @@
+"""Train the phrase network: `python -m melograft.engine.training.phrases DATA --work FOLDER`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import torch
+import typer
+from joblib import Memory
+from torch import Tensor
+
+from melograft.engine.analysis.harmony import find_harmony
+from melograft.engine.analysis.phrase_features import BAR_FEATURES, LIKENESSES, bar_views
+from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
+from melograft.engine.analysis.phrases import find_form
+from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.notes import Floats, Ints, Notes
+from melograft.engine.training.harmony_corpus import Labelled, folk_tunes, lead_sheets
+from melograft.engine.training.loop import fit
+from melograft.engine.weights import save_weights, weights_path
+
+BATCH_BARS = 800
+CLIP_BARS = (12, 32, 100, 100, 100, 100)
+FOLK_SHARE = 0.12
+
+
+class Example(NamedTuple):
+    features: Floats
+    likenesses: Floats
+    boundaries: tuple[Ints, ...]  # each annotator's, from bar line 0 to the last
+
+
+def boundaries_of(phrasing: Iterable[tuple[str, int]], bars: int) -> Ints:
+    lines = np.cumsum([0, *(length for _, length in phrasing)])
+    return np.append(lines[lines < bars], bars)
+
+
+def example_of(labelled: Labelled, tune: Notes, harmony: Harmony) -> Example:
+    views = bar_views(labelled.song, tune, harmony)
+    boundaries = tuple(boundaries_of(phrasing, labelled.song.bar_count) for phrasing in labelled.phrasings)
+    return Example(views.features, views.likenesses(slice(None)).astype(np.float16), boundaries)
+
+
+def _with_strains(tune: Labelled) -> Labelled:
+    """Dance tunes have no labels, but those of 16, 32 or 64 bars are built of eights."""
+    song = tune.song
+    notes = song.pitched_notes
+    lead_in = int(notes.onset[0] > 0)
+    bars = int(song.bar_at(notes.onset[-1])) + 1 - lead_in
+    if bars not in (16, 32, 48, 64) or len(song.timeline.metres) > 1:
+        return tune
+    return replace(tune, phrasings=((("i", 1),) * lead_in + (("A", 8),) * (bars // 8 - 1),))
+
+
+def _played(tune: Notes, rng: np.random.Generator) -> Notes:
+    """As a melody found in a file is: detached or slurred, with a few notes missed."""
+    tune = tune[rng.random(len(tune)) > rng.uniform(0, 0.06)]
+    return tune.replaced(duration=np.maximum(1, tune.duration * rng.uniform(0.6, 1.2) * rng.uniform(0.8, 1, len(tune))))
+
+
+def examples_by_kind(data: Path) -> dict[str, list[Example]]:
+    rng = np.random.default_rng(0)
+    examples: dict[str, list[Example]] = {"pop": [], "folk": []}
+    for kind, songs in (("pop", lead_sheets(data)), ("folk", map(_with_strains, folk_tunes(data)))):
+        for labelled in songs:
+            if labelled.phrasings and not labelled.held_out:
+                tune, proposed = labelled.song.pitched_notes, find_harmony(labelled.song)
+                known = Harmony(labelled.keys or proposed.keys, labelled.chords)
+                examples[kind] += 2 * [example_of(labelled, tune, known)]
+                examples[kind].append(
+                    example_of(labelled, _played(tune, rng), proposed if rng.random() < 0.5 else known)
+                )
+    return examples
+
+
+def _loss(network: PhraseNetwork, examples: dict[str, list[Example]], rng: np.random.Generator) -> Tensor:
+    """The negative log chance of an annotator's phrases, in clips that start and end where those do."""
+    length = int(rng.choice(CLIP_BARS))
+    rows = min(BATCH_BARS // length, 24)
+    features = np.zeros((rows, length, BAR_FEATURES), np.float32)
+    likenesses = np.zeros((rows, LIKENESSES, length, length), np.float32)
+    wanted, counts = np.zeros((rows, length, LONGEST_PHRASE), np.float32), np.zeros(rows, np.int64)
+    row = 0
+    while row < rows:
+        songs = examples["folk" if rng.random() < FOLK_SHARE else "pop"]
+        example = songs[rng.integers(len(songs))]
+        lines = example.boundaries[rng.integers(len(example.boundaries))]
+        start = rng.choice(lines[:-1][: 2 + (lines[:-1] < lines[-1] - length).sum()])
+        lines = lines[(lines >= start) & (lines <= start + length)] - start
+        if len(lines) > 1 and np.diff(lines).max() <= LONGEST_PHRASE:
+            count = counts[row] = lines[-1]
+            clip = slice(start, start + count)
+            features[row, :count] = example.features[clip]
+            likenesses[row, :, :count, :count] = example.likenesses[:, clip, clip]
+            wanted[row, lines[:-1], np.diff(lines) - 1] = 1
+            row += 1
+    bars = torch.from_numpy(counts)
+    scores = network(torch.from_numpy(features), torch.from_numpy(likenesses), bars)
+    totals = log_totals(scores).gather(1, bars[:, None])
+    return (totals.sum() - (scores * torch.from_numpy(wanted)).sum()) / bars.sum()
+
+
+def boundary_f1(found: Iterable[int], wanted: Iterable[int]) -> float:
+    ours, theirs = set(found), set(wanted)
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
+
+
+def agreement(songs: Iterable[Labelled], network: PhraseNetwork | None = None) -> dict[str, float]:
+    """Boundary F1 against each annotator, given the labelled chords."""
+    scores = []
+    for labelled in songs:
+        song = labelled.song
+        harmony = Harmony(labelled.keys or find_harmony(song).keys, labelled.chords)
+        found = [phrase.first_bar for phrase in find_form(song, song.pitched_notes, harmony, network).phrases[1:]]
+        scores += [boundary_f1(found, boundaries_of(p, song.bar_count)[1:-1].tolist()) for p in labelled.phrasings]
+    return {"boundaries": float(np.mean(scores))}
+
+
+def train(
+    data: Annotated[Path, typer.Argument(help="The folder that holds pop909-chords, pop909-phrases and nottingham.")],
+    work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
+    steps: int = 2000,
+    out: Path = weights_path("phrases"),  # noqa: B008
+) -> None:
+    """Train the phrase network. It needs the key and chord network's weights."""
+    examples = Memory(work, verbose=0).cache(examples_by_kind)(data)
+    held_out = [sheet for sheet in lead_sheets(data) if sheet.held_out]
+    torch.manual_seed(0)
+    sizes = PhraseSizes()
+    network = PhraseNetwork(sizes)
+    fit(
+        network,
+        lambda rng: _loss(network, examples, rng),
+        lambda: agreement(held_out, network),
+        work / "phrases.pt",
+        steps,
+        learning_rate=3e-3,
+        weight_decay=0.1,
+    )
+    save_weights(network, sizes, out)
+
+
+if __name__ == "__main__":
+    typer.run(train)

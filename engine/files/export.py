@@ -1,0 +1,67 @@
+"""Handing music to a DAW: which parts go into the file, what it is called, and where it must not be written."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+
+from melograft.engine.errors import NoMelody, UnwritableFile
+from melograft.engine.files.midi_in import printable
+from melograft.engine.files.midi_out import write_midi
+from melograft.engine.melody.extract import melody_alone
+from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.song import CHORDS_NAME, Part, Song, Text
+from melograft.engine.music.voicing import chords_part
+
+_MOST_TITLE_BYTES = 120
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\s]+')
+
+
+class Export(StrEnum):
+    ARRANGEMENT = "whole arrangement"
+    MELODY = "melody"
+    MELODY_AND_CHORDS = "melody and chords"
+    NOTES_ONLY = "notes only"  # every part, with no tempo, programs or controllers
+
+
+def export_midi(sheet: Sheet, path: Path, kind: Export = Export.ARRANGEMENT) -> None:
+    write_midi(exported_song(sheet, kind), path, notes_only=kind == Export.NOTES_ONLY)
+
+
+def exported_song(sheet: Sheet, kind: Export = Export.ARRANGEMENT) -> Song:
+    """Only parts that sound, under the sheet's key and, where the song has no markers of its own, its phrases."""
+    song = sheet.song
+    lines = song.bar_lines.tolist()
+    phrases = (Text(lines[phrase.first_bar], phrase.label) for phrase in sheet.form.phrases if phrase.sung)
+    parts = tuple(part for part in _parts(sheet, kind) if len(part.notes))
+    if not parts:
+        raise NoMelody(f"There is nothing to export: no part of {song.title} is heard there.")
+    markers = song.markers or tuple(phrases)
+    return replace(song, parts=parts, markers=markers, key_signature=sheet.harmony.key, least_ticks=lines[-1])
+
+
+def file_name(sheet: Sheet, suffix: str, kind: Export = Export.ARRANGEMENT) -> str:
+    """Such as "Hook - melody - F# minor - 96 bpm.mid", and safe on every system whatever the title holds."""
+    title = _NOT_IN_FILE_NAMES.sub(" ", printable(sheet.song.title))
+    title = title.encode()[:_MOST_TITLE_BYTES].decode(errors="ignore").strip(" .-") or "Untitled"
+    words = [title, *([] if kind == Export.ARRANGEMENT else [kind]), str(sheet.harmony.key)]
+    return f"{' - '.join(words)} - {round(sheet.song.bpm, 1):g} bpm{suffix}"
+
+
+def refuse_opened(path: Path, opened: Iterable[Path]) -> None:
+    """Links and other spellings of an opened file's name count as that file."""
+    if path.exists() and any(other.exists() and path.samefile(other) for other in opened):
+        raise UnwritableFile(f"{printable(path.name)} is a file that you opened, so it is kept: choose another name.")
+
+
+def _parts(sheet: Sheet, kind: Export) -> tuple[Part, ...]:
+    if kind in (Export.ARRANGEMENT, Export.NOTES_ONLY):
+        return sheet.song.parts
+    if not len(sheet.tune):
+        raise NoMelody(f"There is no melody to export: none of {sheet.song.title} is heard there.")
+    melody = melody_alone(sheet.song, sheet.melody).parts
+    if kind == Export.MELODY:
+        return melody
+    written = (part for part in sheet.song.parts if part.name == CHORDS_NAME and len(part.notes))
+    return (*melody, next(written, None) or chords_part(sheet.harmony))

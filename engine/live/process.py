@@ -1,0 +1,121 @@
+"""The sound process, and the window's end of the line to it. A key press there never waits for a repaint here."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, Concatenate, ParamSpec
+
+from melograft.engine.live.preferences import Preferences
+from melograft.engine.live.reports import Report
+from melograft.engine.live.score import Score
+from melograft.engine.live.studio import Studio
+from melograft.engine.music.song import Song
+
+Arguments = ParamSpec("Arguments")
+Request = tuple[Callable[..., None], tuple[Any, ...]]
+_BUSY_SECONDS, _IDLE_SECONDS, _CLOSING_SECONDS = 0.001, 0.01, 3
+
+
+class SoundProcess:
+    """No call waits for the other process. `tell` is called from a thread, with None last, once the process is gone."""
+
+    def __init__(self, preferences: Preferences, tell: Callable[[Report | None], None]) -> None:
+        self.requests_made = 0
+        self._requests: SimpleQueue[Request | None] = SimpleQueue()
+        self._latest_song: Song | None = None
+        context = multiprocessing.get_context("spawn")
+        their_requests, requests = context.Pipe(duplex=False)
+        reports, their_reports = context.Pipe(duplex=False)
+        self._process = context.Process(
+            target=_serve, args=(their_requests, their_reports, preferences), name="melograft-sound", daemon=True
+        )
+        with their_requests, their_reports:
+            self._process.start()
+        Thread(target=self._pass_on, args=(requests,), daemon=True).start()
+        self._listener = Thread(target=_listen, args=(reports, tell), daemon=True)
+        self._listener.start()
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid
+
+    def ask(
+        self, method: Callable[Concatenate[Studio, Arguments], None], *arguments: Arguments.args, **_: Arguments.kwargs
+    ) -> None:
+        self.requests_made += 1
+        self._requests.put((method, arguments))
+
+    def load(self, song: Song) -> None:
+        """The score is laid out in a thread, and only for the latest song, so a fader can be dragged freely."""
+        self.requests_made += 1
+        self._latest_song = song
+        self._requests.put((Studio.load, (song,)))
+
+    def close(self) -> None:
+        """Waits for it to end its notes, unless a driver has hung."""
+        self._requests.put(None)
+        self._process.join(_CLOSING_SECONDS)
+        self._process.kill()
+        self._process.join()
+        self._listener.join()
+
+    def _pass_on(self, line: Connection) -> None:
+        laid_out: Song | None = None
+        with line, suppress(OSError):
+            for method, arguments in iter(self._requests.get, None):
+                if method is not Studio.load:
+                    line.send((method, arguments))
+                elif (song := self._latest_song) is not None and song is not laid_out:
+                    laid_out = song
+                    line.send((method, (Score.of(song),)))
+                else:
+                    line.send((_nothing, ()))
+
+
+def _nothing(studio: Studio) -> None:
+    """Stands for a request that a later one made needless, so that both ends count alike."""
+
+
+def _listen(line: Connection, tell: Callable[[Any], None]) -> None:
+    with line, suppress(EOFError, OSError):
+        while True:
+            tell(line.recv())
+    tell(None)
+
+
+def _serve(requests: Connection, reports: Connection, preferences: Preferences) -> None:
+    """Runs until the line closes, which it also does if the window is killed."""
+    os.environ.setdefault("JACK_NO_START_SERVER", "1")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that notes on a MIDI port are still ended
+    sys.setswitchinterval(_BUSY_SECONDS)
+    _quieten_drivers()
+    waiting: SimpleQueue[Request | None] = SimpleQueue()
+    Thread(target=_listen, args=(requests, waiting.put), daemon=True).start()
+    with suppress(BrokenPipeError), closing(Studio(reports.send, preferences)) as studio:
+        while True:
+            with suppress(Empty):
+                # Sleeping is finer than waiting on a queue, which on Windows takes 15 ms at least.
+                while request := waiting.get(block=not studio.busy, timeout=_IDLE_SECONDS):
+                    method, arguments = request
+                    method(studio, *arguments)
+                    studio.requests_done += 1
+                    studio.turn()
+                return
+            studio.turn()
+            if studio.busy:
+                time.sleep(_BUSY_SECONDS)
+
+
+def _quieten_drivers() -> None:
+    """ALSA and JACK print many lines for each device that they lack. Python's own errors still show."""
+    with suppress(OSError), open(os.devnull, "w") as nowhere:
+        sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
+        os.dup2(nowhere.fileno(), 2)

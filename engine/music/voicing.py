@@ -1,0 +1,19 @@
+"""Chords written out as notes."""
+
+from melograft.engine.music.harmony import Chord, Harmony
+from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.song import CHORDS_NAME, Part
+
+_LOWEST_BASS, _LOWEST_UPPER = 40, 54
+
+
+def voiced(chord: Chord) -> list[int]:
+    """The bass, then the chord within one fixed octave, so that its voices move by small steps."""
+    bass = _LOWEST_BASS + (chord.bass - _LOWEST_BASS) % 12
+    return [bass, *sorted(_LOWEST_UPPER + (tone - _LOWEST_UPPER) % 12 for tone in chord.tones)]
+
+
+def chords_part(harmony: Harmony, first_id: int = 0) -> Part:
+    """Block chords, bass lowest."""
+    notes = [Note(start, end - start, pitch, 64) for start, end, chord in harmony.chords for pitch in voiced(chord)]
+    return Part(CHORDS_NAME, Notes(notes).numbered(first_id))

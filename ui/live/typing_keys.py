@@ -1,0 +1,61 @@
+"""The computer's keyboard as a piano: the home row is the white keys, and the row above it the black ones."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
+
+from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
+from melograft.engine.live.messages import Message
+from melograft.ui.live.player import Player
+
+_SEMITONES = {ord(letter): semitone for semitone, letter in enumerate("AWSEDFTGYHUJKOLP;")}
+_OCTAVES, _VELOCITIES = {ord("Z"): -1, ord("X"): 1}, {ord("C"): -20, ord("V"): 20}
+
+
+class TypingKeys(QObject):
+    """While it is on, its letters outrank the window's shortcuts, except in a text box."""
+
+    changed = Signal()
+
+    def __init__(self, player: Player, parent: QObject) -> None:
+        super().__init__(parent)
+        self.octave, self.velocity = 4, 100
+        self._player = player
+        self._down: dict[int, int] = {}  # the pitch of each key, which a change of octave must not alter
+
+    def set_on(self, on: bool) -> None:
+        app = QApplication.instance()
+        assert app
+        (app.installEventFilter if on else app.removeEventFilter)(self)
+        self._let_go()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.WindowDeactivate:  # the releases will go elsewhere
+            self._let_go()
+        if not isinstance(event, QKeyEvent) or (key := event.key()) not in _SEMITONES | _OCTAVES | _VELOCITIES:
+            return False
+        if kind == QEvent.Type.KeyRelease:
+            if key in self._down and not event.isAutoRepeat():
+                self._player.press(Message(0, NOTE_OFF, self._down.pop(key)))
+            return False
+        is_typing = isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox)
+        if is_typing or event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier:
+            return False
+        if kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
+            self._press(key)
+        event.accept()
+        return True
+
+    def _press(self, key: int) -> None:
+        if key not in _SEMITONES:
+            self.octave = min(max(self.octave + _OCTAVES.get(key, 0), 1), 7)
+            self.velocity = min(max(self.velocity + _VELOCITIES.get(key, 0), 20), 120)
+            self.changed.emit()
+        elif key not in self._down:
+            self._down[key] = 12 * (self.octave + 1) + _SEMITONES[key]
+            self._player.press(Message(0, NOTE_ON, self._down[key], self.velocity))
+
+    def _let_go(self) -> None:
+        while self._down:
+            self._player.press(Message(0, NOTE_OFF, self._down.popitem()[1]))

@@ -19,6 +19,7 @@ _EVENT_HEAD = re.compile(rb"(%b)([\x80-\xff]?)" % _NUMBER)
 _PLAIN_RUN = re.compile(rb"(?:%b[\x80-\xbf\xe0-\xef]?[\x00-\x7f][\x00-\x7f]){1,2048}" % _NUMBER)
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 _PLACEHOLDER = b"\xff\0\0"
+_CLAMPED = bytes(min(byte, 127) for byte in range(256))
 
 
 class Meta(NamedTuple):
@@ -111,7 +112,7 @@ class _Stream:
                     width = 1 if b"\xc0" <= status < b"\xe0" else 2
                 position += width
                 if position <= end:
-                    even += delta + status + bytes((min(data[position - width], 127), min(data[position - 1], 127)))
+                    even += delta + status + data[position - width : position].translate(_CLAMPED).ljust(2, b"\0")
         return end, position == end and stated_end <= len(data)
 
     def _track_end(self, start: int, stated_end: int) -> int:

@@ -16,9 +16,14 @@ from melograft.engine.music.song import Song, Text
 from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
-MOST_BYTES, MOST_BARS = 16 * 2**20, 20_000
+MOST_BYTES, MOST_BARS, MOST_TEXT_BYTES = 16 * 2**20, 20_000, 1_000
 TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER, TEMPO, METRE, KEY = 0x01, 0x03, 0x04, 0x05, 0x06, 0x51, 0x58, 0x59
-_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], " ")
+# Names are too short to tell among every encoding there is; these are the ones that sequencers have used.
+_ENCODINGS = ("utf-8", "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs")
+_FARTHEST_TICK = 2**40  # beyond any song, and small enough to scale without overflow
+_AS_SPACES = dict.fromkeys(
+    [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), 0xFEFF], " "
+)
 
 
 def read_midi(path: str | Path) -> Song:
@@ -35,7 +40,7 @@ def read_midi(path: str | Path) -> Song:
 def song_from_bytes(data: bytes, title: str) -> Song:
     if len(data) > MOST_BYTES:
         raise UnreadableMidi(f"it is larger than {MOST_BYTES >> 20} MB")
-    events = _in_song_ticks(parse_events(data))
+    events = in_song_ticks(parse_events(data))
     texts = _decoded(events.metas)
     names = {meta.track: text for kind in (INSTRUMENT_NAME, TRACK_NAME) for meta, text in texts[kind][::-1] if text}
     parts, part_notices = read_parts(events, names)
@@ -46,7 +51,7 @@ def song_from_bytes(data: bytes, title: str) -> Song:
         timeline,
         lyrics=_in_order(texts[LYRIC]) or _karaoke_words(texts[TEXT]),
         markers=_in_order(texts[MARKER]),
-        key_signature=_key_signature(events.metas),
+        key_signature=key_signature(events.metas),
         notices=(*events.notices, *part_notices, *time_notices),
     )
     if timeline.bar_count(song.end) > MOST_BARS:
@@ -56,10 +61,10 @@ def song_from_bytes(data: bytes, title: str) -> Song:
 
 def printable(text: str) -> str:
     """Text with nothing that a terminal or a label would obey or choke on."""
-    return text.translate(_AS_SPACES).encode(errors="replace").decode().strip()
+    return (text if text.isprintable() else text.translate(_AS_SPACES).encode(errors="replace").decode()).strip()
 
 
-def _in_song_ticks(events: Events) -> Events:
+def in_song_ticks(events: Events) -> Events:
     """The same events on one timeline, whose resolution holds triplets and can be written back."""
     if not events.division & 0x7FFF or events.division & 0x8000 and not events.division & 0xFF:
         raise UnreadableMidi("its header gives no time resolution")
@@ -71,6 +76,7 @@ def _in_song_ticks(events: Events) -> Events:
         np.maximum.at(lengths, track, tick)
         tick += (np.cumsum(lengths) - lengths)[track]
         notices = [*notices, "The file holds separate patterns (type 2), which were laid end to end."]
+    tick = np.minimum(tick, _FARTHEST_TICK)
     if events.division & 0x8000:
         resolution, tick = 960, _from_frames(tick, events, 960)
     else:
@@ -120,10 +126,11 @@ def _decoded(metas: list[Meta]) -> dict[int, list[tuple[Meta, str]]]:
     """Text events by kind. Their encoding is told from all of them together, since each is so short."""
     texts: dict[int, list[tuple[Meta, str]]] = {kind: [] for kind in (TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER)}
     worded = [meta for meta in metas if meta.kind in texts]
-    sample = b" ".join(meta.payload for meta in worded).replace(b"\0", b"")
-    encoding = chardet.detect(sample)["encoding"] or "latin-1"
+    sample = b" ".join(meta.payload for meta in worded if not meta.payload.isascii()).translate(None, bytes(range(32)))
+    encoding = sample and chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     for meta in worded:
-        texts[meta.kind].append((meta, printable(meta.payload.decode(encoding, "replace"))))
+        text = meta.payload[:MOST_TEXT_BYTES].decode(encoding or "latin-1", "replace")
+        texts[meta.kind].append((meta, printable(text)))
     return texts
 
 
@@ -139,7 +146,7 @@ def _karaoke_words(texts: list[tuple[Meta, str]]) -> tuple[Text, ...]:
     return words if has_header or len({word.tick for word in words}) >= 24 else ()
 
 
-def _key_signature(metas: list[Meta]) -> Key | None:
+def key_signature(metas: list[Meta]) -> Key | None:
     for _, _, kind, payload in metas:
         if kind == KEY and len(payload) == 2 and payload[1] <= 1:
             sharps, minor = int.from_bytes(payload[:1], signed=True), payload[1]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from melograft.engine.errors import UnreadableMidi
-from melograft.engine.files.midi_events import SYSEX, Events
+from melograft.engine.files.midi_events import MOST_EVENTS, SYSEX, Events
 from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PROGRAM, Controls
 from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.song import Part
@@ -38,6 +38,10 @@ def read_parts(events: Events, track_names: dict[int, str]) -> tuple[tuple[Part,
     control_voice = voice[rows]
     control_line = ports[control_voice // 16] * 16 + control_voice % 16
     unowned = ~np.isin(control_voice, voices)
+    # Parts that share a channel each get a copy of its controls, which a small file could turn into gigabytes.
+    sharers = np.bincount(ports[voices // 16] * 16 + voices % 16, minlength=256 * 16)
+    if sharers[control_line].sum() > 2 * MOST_EVENTS:
+        raise UnreadableMidi("it has far more controller events than any song")
     drum_channels, drum_banks = _drum_set_up(events)
     end = (notes[:, 0] + notes[:, 1]).max()
 
@@ -58,7 +62,7 @@ def read_parts(events: Events, track_names: dict[int, str]) -> tuple[tuple[Part,
         drums = channel in drum_channels or banked
         if drums:  # these banks mean drums only beside the system messages that we do not keep
             others = others[~(is_bank | (others[:, 1] == CONTROLLER) & (others[:, 2] == BANK_FINE))]
-        later = programs[in_force + 1 :] * (1, 1, 1, 0)
+        later = programs[in_force + 1 :]
         kept = Controls(np.concatenate([others, later[later[:, 0] <= end]]))
         parts.append(Part(track_names.get(track, ""), played, program, drums, kept, track, channel))
     notice = f"{hanging} notes never ended" if hanging > 1 else "One note never ended"

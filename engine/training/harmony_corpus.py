@@ -1,16 +1,18 @@
-"""Songs whose keys, chords and phrases people have labelled: POP909 in two editions, and the Nottingham tunes."""
+"""Songs whose keys, chords or phrases people have given: POP909, the Nottingham tunes, and bands' key signatures."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from melograft.engine.analysis.written_chords import block_chords
+from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_events import parse_events
-from melograft.engine.files.midi_in import KEY, read_midi
-from melograft.engine.music.harmony import ChordSpan, Key, KeySpan
+from melograft.engine.files.midi_in import in_song_ticks, key_signature, read_midi
+from melograft.engine.music.harmony import ChordSpan, KeySpan
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
 
@@ -20,12 +22,8 @@ class Labelled:
     song: Song  # without the part that gave the chords
     chords: tuple[ChordSpan, ...]
     keys: tuple[KeySpan, ...]  # empty where they are not known
+    held_out: bool  # for validation
     phrasings: tuple[tuple[tuple[str, int], ...], ...] = ()  # each annotator's letters and bar counts
-
-    @property
-    def held_out(self) -> bool:
-        """For validation: POP909's numbers and Nottingham's names that end in 2."""
-        return self.song.title.endswith("2")
 
 
 def piano_songs(data: Path, split: str = "train") -> Iterator[Labelled]:
@@ -61,18 +59,28 @@ def lead_sheets(data: Path, split: str = "train") -> Iterator[Labelled]:
         # This edition's keys are an algorithm's, so take the corrected one where the song has only one.
         keys = _marked_keys(data / "pop909-chords" / split / f"{folder.name}.mid", song.end)
         keys = (keys[0]._replace(start=0),) if len(keys) == 1 else ()
-        yield Labelled(song, tuple(block_chords(Notes(blocks), 480)), keys, phrasings)
+        yield Labelled(song, tuple(block_chords(Notes(blocks), 480)), keys, folder.name.endswith("2"), phrasings)
+
+
+def signed_bands(data: Path, split: str = "train") -> Iterator[Labelled]:
+    """Multi-track songs, without chords, whose key signature someone has set: C major is only the default."""
+    for row in (data / "melody-tracks" / f"{split}-songs.tsv").read_text("utf-8").splitlines():
+        name, number = row.split("\t")
+        path = data / "melody-tracks" / split / name
+        with suppress(UnreadableMidi):
+            song = read_midi(path)
+            if song.key_signature and song.key_signature.major_tonic:
+                yield Labelled(replace(song, key_signature=None), (), _marked_keys(path, song.end), int(number) % 20 == 0)
 
 
 def _with_chords_apart(song: Song, keys: tuple[KeySpan, ...]) -> Labelled:
     chords = block_chords(song.parts[1].notes, song.ticks_per_quarter)
-    return Labelled(replace(song, parts=song.parts[:1], key_signature=None, least_ticks=song.end), tuple(chords), keys)
+    alone = replace(song, parts=song.parts[:1], key_signature=None, least_ticks=song.end)
+    return Labelled(alone, tuple(chords), keys, song.title.endswith("2"))
 
 
 def _marked_keys(path: Path, end: int) -> tuple[KeySpan, ...]:
-    marks = {meta.tick: meta.payload for meta in parse_events(path.read_bytes()).metas if meta.kind == KEY}
+    events = in_song_ticks(parse_events(path.read_bytes()))
+    marks = {meta.tick: key for meta in events.metas if (key := key_signature([meta]))}
     ticks = sorted(marks)
-    keys = (
-        Key((7 * int.from_bytes(marks[t][:1], signed=True) - 3 * marks[t][1]) % 12, bool(marks[t][1])) for t in ticks
-    )
-    return tuple(map(KeySpan, ticks, [*ticks[1:], end], keys))
+    return tuple(map(KeySpan, ticks, [*ticks[1:], end], map(marks.__getitem__, ticks)))

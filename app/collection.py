@@ -7,8 +7,9 @@ from typing import Generic, TypeVar
 
 import melograft
 from melograft.engine.errors import EngineError, UnreadableMidi, UnwritableFile
+from melograft.engine.files.atomic import protect
 from melograft.engine.music.song import Song
-from melograft.songs import mirrored, open_song, protect, sung_melody
+from melograft.songs import mirrored, open_song, sung_melody
 
 Result = TypeVar("Result")
 Files = tuple[Path, ...]

@@ -1,11 +1,11 @@
-"""The files that a command is given: finding them, opening them, and never writing over them."""
+"""The files that a command is given: finding them, opening them, and naming their outputs."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import melograft
-from melograft.engine.errors import InvalidInput, NoMelody, UnwritableFile
+from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.midi_in import MIDI_SUFFIXES, read_midi
 from melograft.engine.music.sheet import Melody
 from melograft.engine.music.song import Song
@@ -70,19 +70,3 @@ def mirrored(paths: Sequence[Path], folder: Path, endings: Sequence[str]) -> dic
             outputs[path] = tuple(Path(stem + ending) for ending in endings)
             taken.update(str(output).casefold() for output in outputs[path])
     return outputs
-
-
-def protect(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
-    """Refuse to write over an input, under whatever name or link."""
-    identities = set(filter(None, map(_identity, inputs)))
-    for output in outputs:
-        if _identity(output) in identities:
-            raise UnwritableFile(f"Will not write over {output}, which is an input. Choose another output.")
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = os.stat(os.path.realpath(path))
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

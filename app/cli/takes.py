@@ -13,13 +13,15 @@ import melograft
 from melograft.cli.bars import sheet_bars
 from melograft.cli.terminal import PartOption, opened, say, warn
 from melograft.engine.errors import InvalidInput, NoMelody
+from melograft.engine.files.atomic import protect
+from melograft.engine.files.export import export_midi
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, ChordSource, Locks, Pattern, Progression, Take
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_form, parse_key, parse_pitch_range
-from melograft.songs import protect, sung_melody
+from melograft.songs import sung_melody
 
 
 def _text(name: str, metavar: str, help: str) -> object:
@@ -208,7 +210,7 @@ def _outputs(output: Path, count: int, inputs: list[Path]) -> list[Path]:
 def _write(takes: Iterator[Take], outputs: list[Path], explain: bool) -> None:
     written = 0
     for take, output in zip(takes, outputs, strict=False):
-        melograft.write_midi(take.sheet.song, output)
+        export_midi(take.sheet, output)
         written += 1
         say(str(output))
         if explain:

@@ -10,7 +10,7 @@ import melograft
 from melograft import collection
 from melograft.cli.terminal import PartOption, follow, opened, say
 from melograft.engine.errors import InvalidInput
-from melograft.songs import protect
+from melograft.engine.files.atomic import protect
 
 Sources = Annotated[list[Path], typer.Argument(help="A MIDI or project file; or several, or folders of them.")]
 Output = Annotated[Path, typer.Option("-o", "--output", help="The file to write; for many songs, the folder.")]

@@ -91,7 +91,7 @@ def parse_chords(text: str) -> Progression:
     typed = re.sub(r" ?\([^()]*\)", lambda tensions: re.sub("[ ,]", "", tensions[0]), typed)
     typed = re.sub(r" (?=(?i:major|minor|maj|min|dim|aug|sus|add|m\b|m\d)|\d)", "", typed)
     # A hyphen between two chords parts them; one that ends a chord, or leads to its number, makes it minor.
-    typed = re.sub(r"[,;→]|-?>|(?<!\S)-+|-(?=[A-Ga-g])(?!add)", " ", typed)
+    typed = re.sub(r"[,;→\[\]']|-?>|(?<!\S)-+|-(?=[A-Ga-g])(?!add)", " ", typed)
     bars = [bar.split() for bar in typed.split("|")] if "|" in typed else [[symbol] for symbol in typed.split()]
     progression: list[tuple[Chord | None, ...]] = []
     last: Chord | None = None
@@ -211,7 +211,7 @@ def _is_numbering(name: str, sections: list[_Section]) -> bool:
 
 
 def _bare_name(name: str) -> str:
-    return re.sub(r"\b(?:and|form|12|twelve|bar)\b|12(?=bar)|(?<=12)bar|[ &-]", "", name.lower())
+    return re.sub(r"^(?:12|twelve)[ -]?bar|form$|[ -]", "", name.lower().replace("&", "and"))
 
 
 def _quality(suffix: str) -> str | None:

@@ -102,7 +102,7 @@ class Chord:
 
     def symbol(self, key: Key) -> str:
         """As a lead sheet in that key has it: F#m7/A."""
-        root = key.spell(self.root)
+        root = self._root_name(key)
         name = root + QUALITIES[self.quality].symbol
         if not self.inversion:
             return name
@@ -112,7 +112,14 @@ class Chord:
 
     def harte(self, key: Key) -> str:
         bass = f"/{HARTE_DEGREES[self.inversion]}" if self.inversion else ""
-        return f"{key.spell(self.root)}:{self.quality}{bass}"
+        return f"{self._root_name(key)}:{self.quality}{bass}"
+
+    def _root_name(self, key: Key) -> str:
+        """A diminished chord leads upward, so its root is a raised note: C#dim in C major, never Dbdim."""
+        if "dim" not in self.quality:
+            return key.spell(self.root)
+        flattest = key.sharps - 1
+        return name_on_fifths((self.root * 7 - flattest) % 12 + flattest)
 
 
 class KeySpan(NamedTuple):

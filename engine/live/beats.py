@@ -99,7 +99,7 @@ def _search(onsets: Floats, weights: Ints, metre: Metre, rhythm: Rhythm, bpm: fl
     bar = 6 * beats_in(metre)
     spread = _GIVEN_BPM_SPREAD if bpm else _BPM_SPREAD
     usual = 60 / bpm * metre.beat_ticks(24) / 24 if bpm else 60 / _USUAL_BPM
-    place, off_usual = (grid.ravel() for grid in np.meshgrid(np.arange(bar), np.linspace(-3, 3, 19)))
+    place, off_usual = np.tile(np.arange(bar), 19), np.repeat(np.linspace(-3, 3, 19), bar)
     before = (place - 6) % bar
     score = rhythm.first[place] + rhythm.weight[place, weights[0]] - off_usual**2 / 2
     time, period = np.full(len(place), onsets[0]), usual * np.exp(spread * off_usual)

@@ -36,7 +36,7 @@ def fluidsynth() -> Any:
 
 def soundfonts() -> list[Path]:
     """Every installed SoundFont once, the likeliest to be General MIDI first."""
-    shares = [Path(sys.prefix, "share"), user_data_dir(), *site_data_dir(multipath=True).split(os.pathsep)]
+    shares = [f"{sys.prefix}/share", user_data_dir(), *site_data_dir(multipath=True).split(os.pathsep)]
     folders = [Path(share, folder) for share in shares for folder in ("soundfonts", "sounds/sf3", "sounds/sf2")]
     found = [path for folder in folders for path in sorted(folder.glob("*.sf[23]")) if path.is_file()]
     found.sort(key=lambda path: (*_PREFERRED_FONTS, path.stem).index(path.stem))

@@ -83,7 +83,8 @@ class TransportBar(QToolBar):
         if picture:
             action.setIcon(icon(picture))
         action.setShortcuts([QKeySequence(key) for key in keys])
-        action.triggered.connect(lambda: (run(), self._refresh()))
+        action.triggered.connect(lambda: run())
+        action.triggered.connect(self._refresh)
         return action
 
     def _switch(self, text: str, picture: str, turn: Callable[[bool], object], *keys: str) -> QAction:

@@ -1,0 +1,46 @@
+import hashlib
+import io
+import sys
+import zipfile
+
+import pytest
+
+from installer import bootstrap
+
+
+def test_linux_without_a_gpu_can_only_get_the_cpu_build_of_torch():
+    sources = bootstrap.torch_sources("linux", cuda=False)
+    assert sources and all(source[-1].endswith("+cpu") for source in sources)
+
+
+def test_set_up_pins_the_torch_and_the_pythons_that_the_package_asks_for():
+    project = (bootstrap.ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    assert f'"torch=={bootstrap.TORCH}"' in project
+    assert f'">={bootstrap.PYTHONS[0]},<3.{int(bootstrap.PYTHONS[-1][2:]) + 1}"' in project
+
+
+def test_a_suitable_python_is_used_as_it_is_and_a_missing_one_has_no_version(tmp_path):
+    assert bootstrap.suitable_python() == sys.executable
+    assert bootstrap.version_of(str(tmp_path / "python")) == ""
+
+
+def test_a_download_is_used_only_if_its_checksum_holds(tmp_path):
+    (font := tmp_path / "font.sf3").write_bytes(b"sound")
+    assert bootstrap.fetched(font.as_uri(), hashlib.sha256(b"sound").hexdigest()) == b"sound"
+    with pytest.raises(bootstrap.SetUpFailed, match="checksum"):
+        bootstrap.fetched(font.as_uri(), hashlib.sha256(b"other").hexdigest())
+    with pytest.raises(bootstrap.SetUpFailed, match="could not be downloaded"):
+        bootstrap.fetched((tmp_path / "gone").as_uri(), "")
+
+
+def test_only_the_libraries_of_the_windows_archive_are_unpacked(tmp_path):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
+        for name in ("bin/libfluidsynth-3.dll", "bin/sndfile.dll", "bin/fluidsynth.exe", "include/fluidsynth.h"):
+            files.writestr(f"fluidsynth-v2/{name}", "")
+    bootstrap.unpack_libraries(archive.getvalue(), tmp_path)
+    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["libfluidsynth-3.dll", "sndfile.dll"]
+
+
+def test_a_failed_step_says_what_failed_and_what_to_do():
+    with pytest.raises(bootstrap.SetUpFailed, match=r"(?s)exit\(3\).*Try again"):
+        bootstrap.run(sys.executable, "-c", "exit(3)", remedy="Try again.")

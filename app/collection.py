@@ -1,7 +1,7 @@
 """Whole folders of songs, on all cores. Outcomes come in order as they finish, and one bad file never stops a run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -81,8 +81,7 @@ def extract(song: Song, path: Path, outputs: Files, part: int | None = None) -> 
 def render(song: Song, path: Path, outputs: Files, part: int | None = None) -> Files:
     """A second output gets the melody alone."""
     if len(outputs) > 1:
-        alone = melograft.melody_alone(song, sung_melody(song, path, part))
-        melograft.render_wav(replace(alone, least_ticks=song.end), outputs[1])
+        melograft.render_wav(melograft.melody_alone(song, sung_melody(song, path, part)), outputs[1])
     melograft.render_wav(song, outputs[0])
     return outputs
 

@@ -134,8 +134,6 @@ class _Wishes:
         )
 
     def brief(self, sheet: Sheet, freedom: float, pattern: Pattern, humanise: bool) -> Brief:
-        if not 0 <= freedom <= 1:  # typer's bounds let nan through
-            raise InvalidInput("--freedom is a number from 0 to 1.")
         key = Key(sheet.harmony.key.tonic, self.key) if isinstance(self.key, bool) else self.key
         return Brief(freedom, self.chords, self.pitch_range, key, pattern, humanise)
 

@@ -28,6 +28,9 @@ class Theme:
     chosen: str
     warning: str
     ghost: str
+    in_hand: str
+    white_key: str
+    black_key: str
     # Neighbours differ along blue to yellow, and a phrase always shows its letter too.
     phrases: tuple[str, ...]
 
@@ -51,6 +54,9 @@ THEMES = {
         chosen="#30365c",
         warning="#f4b650",
         ghost="#303646",
+        in_hand="#6b748c",
+        white_key="#aeb4c2",
+        black_key="#1d2028",
         phrases=("#f4b650", "#5cb8f0", "#e791c6", "#4fcfb4", "#b19bfa", "#e6df7a", "#f59470"),
     ),
     "Light": Theme(
@@ -67,6 +73,9 @@ THEMES = {
         chosen="#dde1ff",
         warning="#a86400",
         ghost="#d6dae5",
+        in_hand="#9aa2b8",
+        white_key="#ffffff",
+        black_key="#3c4252",
         phrases=("#eba123", "#3aa3e6", "#dd78b5", "#26b598", "#9a80f0", "#c2b730", "#ec7d50"),
     ),
 }
@@ -103,6 +112,10 @@ def _typeface() -> str:
 
 def apply_theme(name: str) -> None:
     global _current
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    if app.styleSheet() and _current is THEMES[name]:
+        return
     theme = _current = THEMES[name]
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.raised), QColor(theme.panel))
@@ -118,8 +131,6 @@ def apply_theme(name: str) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
 
-    app = QApplication.instance()
-    assert isinstance(app, QApplication)
     if not app.styleSheet():
         app.setStyle("Fusion")
         app.setFont(font())

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from string import ascii_uppercase
+from itertools import cycle
 from typing import TypeVar
 
 from melograft.engine.analysis.pickups import pickup_ticks
@@ -11,6 +11,8 @@ from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Echo, Phrase, Relation
 from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
+from melograft.engine.music.instruments import part_name
+from melograft.engine.music.take import Progression
 
 Span = TypeVar("Span", KeySpan, ChordSpan)
 
@@ -21,7 +23,7 @@ def with_melody(piece: Piece, part: int, line: frozenset[int], bars: range | Non
         start, end = _with_pickups(piece, bars)
         arriving = ids_of(piece.song.parts[part].notes.starting_in(start, end)) & line
         if not arriving:
-            raise InvalidInput(f"{piece.song.parts[part].name} plays nothing in {piece.bars_name(bars)}.")
+            raise InvalidInput(f"{part_name(piece.song.parts[part])} plays nothing in {piece.bars_name(bars)}.")
         line = piece.sheet.melody.note_ids - ids_of(piece.sheet.tune.starting_in(start, end)) | arriving
     return _with_tune(piece, line)
 
@@ -52,6 +54,13 @@ def with_chords(piece: Piece, start: int, end: int, chords: tuple[Chord | None, 
     return _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Aspect.CHORDS)
 
 
+def with_progression(piece: Piece, bars: range, progression: Progression) -> Piece:
+    """The progression starts again until the bars are filled."""
+    for bar, chords in zip(bars, cycle(progression)):
+        piece = with_chords(piece, *piece.ticks_of(range(bar, bar + 1)), chords)
+    return piece
+
+
 def with_chord_change_moved(piece: Piece, tick: int, to: int) -> Piece:
     """The chord on the side that the change moves away from fills the gap."""
     chord = piece.sheet.harmony.chord_at(tick - 1 if to > tick else tick)
@@ -70,8 +79,8 @@ def with_boundary(piece: Piece, index: int, bar: int) -> Piece:
     return _with_phrases(piece, phrases)
 
 
-def with_phrase(piece: Piece, bars: range, label: str | None = None) -> Piece:
-    """Make these bars one phrase, which splits or joins others. With no label it takes the next free letter."""
+def with_phrase(piece: Piece, bars: range, label: str) -> Piece:
+    """Make these bars one phrase, which splits or joins others."""
     kept = []
     for phrase in piece.sheet.form.phrases:
         if phrase.first_bar < bars.start:
@@ -80,8 +89,7 @@ def with_phrase(piece: Piece, bars: range, label: str | None = None) -> Piece:
             kept.append(phrase)
         elif phrase.span.stop > bars.stop:
             kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase.label))
-    free = next((letter for letter in ascii_uppercase if all(phrase.letter != letter for phrase in kept)), "Z")
-    phrases = sorted([*kept, _phrase(piece, bars, label or free)], key=lambda phrase: phrase.first_bar)
+    phrases = sorted([*kept, _phrase(piece, bars, label)], key=lambda phrase: phrase.first_bar)
     return _with_phrases(piece, phrases)
 
 

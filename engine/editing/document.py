@@ -99,9 +99,10 @@ class Document:
         if piece := self.piece:
             self.apply(label, lambda project: project.changed(piece.id, edit), selection)
 
-    def add_song(self, label: str, song: Song, played: Song | None = None) -> None:
-        piece = replace(Piece.unread(self.new_id(), song), played=played)
-        self.apply(label, lambda project: project.added(piece).showing(piece.id))
+    def add_songs(self, label: str, songs: list[Song], played: Song | None = None) -> None:
+        """The first is shown."""
+        if new := tuple(replace(Piece.unread(self.new_id(), song), played=played) for song in songs):
+            self.apply(label, lambda project: replace(project, pieces=project.pieces + new).showing(new[0].id))
 
     def amend(self, edit: Edit, *, is_work: bool) -> None:
         """Change the present and all of history alike, so that undo cannot take it away: for takes and detections."""
@@ -127,6 +128,10 @@ class Document:
         if other := self.other:
             self.comparing = True
             self._become(replace(self.project, shown=other.id))
+
+    def stop_comparing(self) -> None:
+        self.comparing = False
+        self._announce()
 
     def select(self, selection: Selection) -> None:
         """Bars that are selected in the content narrow it to them."""

@@ -21,14 +21,22 @@ def selected_bars(piece: Piece, selection: Selection) -> range | None:
     return selection.bars
 
 
+def holds(piece: Piece, selection: Selection, kind: BarLock) -> bool:
+    """Whether all of the selection is locked. With no selection, that is the whole piece."""
+    field, chosen = _target(piece, selection, kind)
+    return bool(chosen) and chosen <= getattr(piece.locks, field)
+
+
 def toggled(piece: Piece, selection: Selection, kind: BarLock) -> Piece:
-    """Lock the selection, or unlock it if all of it is locked. With no selection, that is the whole piece."""
-    if kind == "bars" and selection.notes:
-        field, chosen = "notes", selection.notes & piece.sheet.melody.note_ids
-    else:
-        field, chosen = kind, frozenset(selected_bars(piece, selection) or range(piece.song.bar_count))
+    field, chosen = _target(piece, selection, kind)
     held: frozenset[int] = getattr(piece.locks, field)
     return replace(piece, locks=replace(piece.locks, **{field: held - chosen if chosen <= held else held | chosen}))
+
+
+def _target(piece: Piece, selection: Selection, kind: BarLock) -> tuple[str, frozenset[int]]:
+    if kind == "bars" and selection.notes:
+        return "notes", selection.notes & piece.sheet.melody.note_ids
+    return kind, frozenset(selected_bars(piece, selection) or range(piece.song.bar_count))
 
 
 def around(piece: Piece, selection: Selection) -> Locks:
@@ -47,15 +55,17 @@ def carried_over(piece: Piece, take: Sheet) -> Locks:
     return replace(piece.locks, notes=frozenset(note.id for note in take.tune if note.onset in onsets))
 
 
+def runs(bars: frozenset[int]) -> list[range]:
+    starts, lasts = (sorted(bar for bar in bars if bar + side not in bars) for side in (-1, 1))
+    return [range(first, last + 1) for first, last in zip(starts, lasts, strict=True)]
+
+
 def summary(piece: Piece) -> str:
-    def runs(bars: frozenset[int]) -> str:
-        if len(bars) == piece.song.bar_count:
-            return "every bar"
-        starts, lasts = (sorted(bar for bar in bars if bar + side not in bars) for side in (-1, 1))
-        return ", ".join(piece.bars_name(range(a, b + 1)) for a, b in zip(starts, lasts, strict=True))
+    def named(bars: frozenset[int]) -> str:
+        return "every bar" if len(bars) == piece.song.bar_count else ", ".join(map(piece.bars_name, runs(bars)))
 
     locks = piece.locks
-    said = [runs(locks.bars)] if locks.bars else []
-    said += [f"the {kind} of {runs(getattr(locks, kind))}" for kind in BAR_LOCKS[1:] if getattr(locks, kind)]
+    said = [named(locks.bars)] if locks.bars else []
+    said += [f"the {kind} of {named(getattr(locks, kind))}" for kind in BAR_LOCKS[1:] if getattr(locks, kind)]
     said += [f"{len(locks.notes)} note{'s' * (len(locks.notes) > 1)}"] if locks.notes else []
     return "; ".join(said)

@@ -23,7 +23,7 @@ class Clipping(NamedTuple):
     """Copied notes, timed from the start of what was selected."""
 
     notes: Notes
-    length: int
+    end: int  # where the selection ended, which is where a duplicate starts
     ticks_per_quarter: int
 
 
@@ -99,14 +99,16 @@ def added(piece: Piece, part: int, notes: Notes) -> Piece:
     return piece if silent.isdisjoint(song.bar_at(notes.onset).tolist()) else piece.outdated(Aspect.PHRASES)
 
 
-def copied(piece: Piece, ids: Collection[int], bars: range | None, step: int) -> Clipping:
+def copied(piece: Piece, ids: Collection[int], bars: range | None, step: int) -> Clipping | None:
     song, notes = piece.song, picked(piece.song, ids)
+    if not len(notes):
+        return None
     if bars:
         start, end = piece.ticks_of(bars)
     else:
         start = int(snapped(song, notes.onset[0], step, np.floor))
         end = int(snapped(song, notes.end.max(), step, np.ceil))
-    return Clipping(notes.shifted(-start), end - start, song.ticks_per_quarter)
+    return Clipping(notes.shifted(-start), end, song.ticks_per_quarter)
 
 
 def placed(clipping: Clipping, song: Song, tick: int) -> Notes:

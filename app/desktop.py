@@ -1,0 +1,22 @@
+"""Start the window."""
+
+import signal
+from contextlib import closing
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from melograft.ui.models import ModelProcess
+from melograft.ui.window import Window
+
+
+def run(paths: list[Path]) -> int:
+    """Open these MIDI files or this project, or with none, the example songs."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never see Ctrl+C; autosave has the work
+    app = QApplication(["melograft"])
+    app.setDesktopFileName("melograft")
+    with closing(ModelProcess()) as models:
+        window = Window(models)
+        window.start(paths)
+        window.show()
+        return app.exec()

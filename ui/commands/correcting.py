@@ -1,0 +1,123 @@
+"""The Song menu: corrections of all that was detected, each also reachable without a mouse."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from melograft.engine.editing import corrections, timing
+from melograft.engine.editing import notes as edits
+from melograft.engine.editing.document import Selection
+from melograft.engine.editing.project import Piece
+from melograft.engine.music.form import Relation
+from melograft.engine.music.instruments import part_name
+from melograft.engine.music.typed import parse_bars, parse_chords, parse_key
+from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.panels.parts import PartList
+from melograft.ui.piano_roll.phrases import phrase_at, relabel
+from melograft.ui.piano_roll.view import View
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.widgets import ask, fill_menu, menu_text
+
+_ECHOES = {
+    Relation.REPEAT: "Repeat Earlier Bars…",
+    Relation.SEQUENCE: "Are a Sequence of Earlier Bars…",
+    Relation.VARIATION: "Vary Earlier Bars…",
+    Relation.RHYTHM: "Have the Rhythm of Earlier Bars…",
+}
+
+
+class CorrectionCommands(Commands):
+    def __init__(self, window: QWidget, session: Session, studio: Studio, view: View, parts: PartList) -> None:
+        super().__init__(window, session)
+        self._studio, self._view, self._parts = studio, view, parts
+        on_selection, when_read = (partial(self.command, needs=n) for n in (Needs.SELECTION, Needs.READ_PIECE))
+        self.melody = QMenu("The Melody Is In", window)
+        self.melody.aboutToShow.connect(self._list_parts)
+        self.sung = on_selection("Add to or Take from the Melody", self._toggle_sung, "M")
+        self.key = when_read("Key…", self._ask_for_key)
+        self.chords = when_read("Chords…", self._ask_for_chords)
+        self.phrase = on_selection("Make One Phrase…", self._ask_for_letter)
+        self.echoes = QMenu("These Bars", window)
+        self.echoes.addActions(
+            [on_selection(text, partial(self._ask_for_source, kind)) for kind, text in _ECHOES.items()]
+        )
+        self.echoes.addAction(on_selection("Are New", partial(self._echo, Relation.NEW, None)))
+        self.bar_one = when_read("Bar 1 Starts Here", self._start_here)
+        self.pickup = on_selection("Mark as the Pickup", self._mark_pickup)
+        self.menu = QMenu("&Song", window)
+        fill_menu(
+            self.menu,
+            [
+                *(self.melody.menuAction(), self.sung, None, self.key, self.chords, None),
+                *(self.phrase, self.echoes.menuAction(), None, self.bar_one, self.pickup, None),
+                self.command("Forget Corrections and Read Again", self._read_again),
+            ],
+        )
+
+    def _list_parts(self) -> None:
+        self.melody.clear()
+        for index, part in enumerate(self.document.piece.song.parts if self.document.piece else ()):
+            if not part.drums:
+                self.melody.addAction(menu_text(part_name(part)), partial(self._parts.make_melody, index))
+
+    def _toggle_sung(self) -> None:
+        ids = self.document.selected_notes
+        self.session.edit("Correct melody", lambda piece: corrections.with_notes_sung(piece, ids), Selection(ids))
+
+    def _ask_for_key(self) -> None:
+        bars = self.bars
+
+        def answer(text: str) -> None:
+            self.session.edit("Correct key", lambda piece: corrections.with_key(piece, parse_key(text), bars))
+
+        now = self.piece.sheet.harmony.key_at(self.piece.ticks_of(bars)[0])
+        ask(self.window, "Key", f"The key of {self.piece.bars_name(bars)}. No note will move.", answer, str(now))
+
+    def _ask_for_chords(self) -> None:
+        bars = self.bars
+
+        def answer(text: str) -> None:
+            self.session.edit(
+                "Correct chords", lambda piece: corrections.with_progression(piece, bars, parse_chords(text))
+            )
+
+        ask(self.window, "Chords", f"The chords of {self.piece.bars_name(bars)}: C G Am F, or | C | Dm G7 |", answer)
+
+    def _ask_for_letter(self) -> None:
+        bars = self.bars
+        prompt = f"The letter of {self.piece.bars_name(bars)}: A, A' or B, or lower case where there is no tune."
+        ask(self.window, "Phrase", prompt, partial(relabel, self.session, bars), phrase_at(self.piece, bars[0]).label)
+
+    def _ask_for_source(self, relation: Relation) -> None:
+        prompt = f"The first of the earlier bars that {self.piece.bars_name(self.bars)} should echo:"
+        ask(self.window, "Echo", prompt, partial(self._echo, relation))
+
+    def _echo(self, relation: Relation, typed: str | None) -> None:
+        def corrected(piece: Piece) -> Piece:
+            source = None if typed is None else parse_bars(typed).start + piece.lead_in
+            return corrections.with_echoes(piece, self.bars, source, relation)
+
+        self.session.edit("Correct echo", corrected)
+
+    def _start_here(self) -> None:
+        """At the start of the selection, or else at the playhead."""
+        selection, view = self.document.selection, self._view
+        notes = edits.picked(self.piece.song, selection.notes)
+        tick = (
+            self.piece.ticks_of(selection.bars)[0]
+            if selection.bars
+            else notes.onset[0]
+            if len(notes)
+            else view.playhead
+        )
+        tick = int(edits.snapped(self.piece.song, tick, view.step))
+        self.session.edit("Move bar 1", lambda piece: timing.with_bar_one_at(piece, tick), Selection())
+
+    def _mark_pickup(self) -> None:
+        ids = self.document.selected_notes
+        self.session.edit("Mark pickup", lambda piece: timing.with_pickup(piece, ids), Selection())
+
+    def _read_again(self) -> None:
+        self.session.edit("Read again", corrections.uncorrected)
+        self._studio.try_again()

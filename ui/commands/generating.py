@@ -1,0 +1,141 @@
+"""The Takes menu: asking for takes, locks, and going through what came back."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from melograft.engine.editing import locks
+from melograft.engine.editing.project import Excerpt, KeptForm, Method, Piece, Project, Reference
+from melograft.engine.files.midi_in import printable
+from melograft.engine.music.take import Locks
+from melograft.engine.music.typed import parse_form
+from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.panels.slots import fill_with_sources
+from melograft.ui.panels.takes import TakeList
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.widgets import ask, fill_menu
+
+_METHODS = {
+    Method.GRAFT: "Graft: Another Form",
+    Method.VARY: "Vary: New Material",
+    Method.REHARMONISE: "Harmony: New Chords or Mode",
+}
+_LOCKS: dict[locks.BarLock, tuple[str, str]] = {
+    "bars": ("Lock Notes", "L"),
+    "rhythm": ("Lock Rhythm Only", "Shift+L"),
+    "pitches": ("Lock Pitches Only", "Ctrl+Shift+L"),
+}
+
+
+class GenerateCommands(Commands):
+    def __init__(self, window: QWidget, session: Session, studio: Studio, takes: TakeList) -> None:
+        super().__init__(window, session)
+        self._studio, self._takes = studio, takes
+        self.before_generating: Callable[[], bool] = lambda: True
+        always, on_take = partial(self.command, needs=Needs.NOTHING), partial(self.command, needs=Needs.TAKE)
+        self.generate = self.command("Generate Four Takes", partial(self._when_ready, studio.generate), "G")
+        self.regenerate = self.command(
+            "Regenerate Selection", partial(self._when_ready, studio.regenerate), "Shift+G", needs=Needs.SELECTION
+        )
+        self.cancel = always("Cancel Generating", studio.cancel)
+        self.methods = {method: always(text, partial(self._choose, method)) for method, text in _METHODS.items()}
+        self.locks = {kind: self.command(text, partial(self._lock, kind), key) for kind, (text, key) in _LOCKS.items()}
+        self.forms = QMenu("Graft a Form", window)
+        self.forms.aboutToShow.connect(lambda: fill_with_sources(self.forms, session, session.graft_onto_content))
+        self.type_form = always("Type a Form…", self._ask_for_form, "Ctrl+Shift+F", picture="plus")
+        self.use_as_form = self.command("Use as the Form", lambda: session.use_as_form(self._excerpt))
+        self.keep = self.command(
+            "Keep the Form on the Shelf", lambda: session.keep_on_shelf(self._excerpt), needs=Needs.READ_PIECE
+        )
+        self.previous = always("Previous Take", partial(takes.step, -1), "[", picture="previous")
+        self.next = always("Next Take", partial(takes.step, 1), "]", picture="next")
+        self.flip = always("A/B", self.document.flip, "\\", picture="compare")
+        self.starred_only = always(
+            "Starred Takes Only", lambda: takes.show_starred_only(self.starred_only.isChecked()), picture="star"
+        )
+        for action in (*self.methods.values(), *self.locks.values(), self.starred_only):
+            action.setCheckable(True)
+        for action in (self.generate, self.regenerate):
+            action.setAutoRepeat(False)
+        self.menu = QMenu("&Takes", window)
+        fill_menu(
+            self.menu,
+            [
+                *(self.generate, self.regenerate, self.cancel, None, *self.methods.values(), None),
+                self.command("Graft a Form…", self._offer_forms, "Ctrl+G"),
+                *(self.type_form, self.use_as_form, self.keep, None, *self.locks.values()),
+                self.command(
+                    "Unlock Everything", partial(self._relock, "Unlock", lambda piece: replace(piece, locks=Locks()))
+                ),
+                *(None, self.previous, self.next, self.flip),
+                on_take("Star", lambda: takes.toggle_star(self.piece), "S"),
+                self.starred_only,
+                on_take("Use as New Content", lambda: takes.use_as_content(self.piece), "U"),
+                self.command("Rename…", self._ask_for_name, "F2"),
+            ],
+        )
+        session.graft_wanted.connect(self._graft)
+        studio.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        super().refresh()
+        project, piece, selection = self.document.project, self.document.piece, self.document.selection
+        self.cancel.setEnabled(self._studio.generating)
+        self.flip.setEnabled(self.document.other is not None)
+        for action in (self.previous, self.next, self.starred_only):
+            action.setEnabled(bool(project.takes))
+        for method, action in self.methods.items():
+            action.setChecked(method is project.method)
+        for kind, action in self.locks.items():
+            action.setChecked(bool(piece and locks.holds(piece, selection, kind)))
+
+    @property
+    def _excerpt(self) -> Excerpt:
+        return Excerpt(self.piece.id, self.document.selection.bars)
+
+    def _when_ready(self, generate: Callable[[], None]) -> None:
+        if self.before_generating():
+            generate()
+
+    def _graft(self, reference: Reference, content: Excerpt) -> None:
+        self._when_ready(partial(self._studio.graft, reference, content))
+
+    def _offer_forms(self) -> None:
+        self.forms.popup(self.window.mapToGlobal(self.window.rect().center() / 2))
+
+    def _choose(self, method: Method) -> None:
+        self.session.apply("Choose method", lambda project: replace(project, method=method))
+
+    def _lock(self, kind: locks.BarLock) -> None:
+        self._relock("Lock", lambda piece: locks.toggled(piece, self.document.selection, kind))
+
+    def _relock(self, label: str, edit: Callable[[Piece], Piece]) -> None:
+        """Locks are for varying, so the piece that has them becomes the content of a variation."""
+
+        def locked(project: Project) -> Project:
+            method = Method.VARY if project.method is Method.GRAFT else project.method
+            return replace(project.changed(self.piece.id, edit), content=Excerpt(self.piece.id), method=method)
+
+        self.session.apply(label, locked)
+
+    def _ask_for_form(self) -> None:
+        prompt = (
+            "Letters with their bars, such as AABA or A8 A8 B4 A8,\nor sections, such as verse chorus verse chorus."
+        )
+        ask(self.window, "Type a form", prompt, self._shelve_typed)
+
+    def _shelve_typed(self, text: str) -> None:
+        with self.session.reporting():
+            form = KeptForm(printable(text), parse_form(text))
+            self.session.use_as_form(form)
+            if form not in self.session.shelf.forms.values():
+                self.session.keep_on_shelf(form)
+
+    def _ask_for_name(self) -> None:
+        def rename(text: str) -> None:
+            self.session.edit("Rename", lambda piece: piece.renamed(printable(text) or piece.title))
+
+        ask(self.window, "Rename", "Name:", rename, self.piece.title)

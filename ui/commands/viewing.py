@@ -1,0 +1,117 @@
+"""The View and Help menus: tools, zoom, the attention matrices, the theme and the list of shortcuts."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu
+
+from melograft.engine.editing import jobs
+from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.panels.attention import AttentionDialog
+from melograft.ui.piano_roll.editor import Editor
+from melograft.ui.piano_roll.roll import Tool
+from melograft.ui.piano_roll.view import GUTTER
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.theme import THEMES, apply_theme
+from melograft.ui.widgets import fill_menu, label
+
+_POINTER = {
+    "Scroll": "Wheel",
+    "Scroll across": "Shift+Wheel",
+    "Zoom": "Ctrl+Wheel",
+    "Zoom the rows": "Alt+Wheel",
+    "Pan": "Middle drag",
+    "Draw a note": "Double-click",
+    "Ignore the grid": "Alt+Drag",
+}
+_ROWS = 24
+
+
+def chosen_theme(session: Session) -> str:
+    """Dark, unless the composer or their desktop has asked for light."""
+    usual = "Light" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light else "Dark"
+    return name if (name := str(session.settings.value("theme"))) in THEMES else usual
+
+
+class ViewCommands(Commands):
+    def __init__(self, window: QMainWindow, session: Session, studio: Studio, editor: Editor) -> None:
+        super().__init__(window, session)
+        self._studio, self._editor, self._menu_bar = studio, editor, window.menuBar()
+        always = partial(self.command, needs=Needs.NOTHING)
+        self.tools = [
+            always(f"{tool.capitalize()} Tool", partial(setattr, editor.roll, "tool", tool), str(key), picture=tool)
+            for key, tool in enumerate(Tool, 1)
+        ]
+        self.themes = {name: always(f"{name} Theme", partial(self._choose_theme, name)) for name in THEMES}
+        for choices in (self.tools, self.themes.values()):
+            group = QActionGroup(self)
+            for action in choices:
+                group.addAction(action).setCheckable(True)
+        self.tools[0].setChecked(True)
+        self.themes[chosen_theme(session)].setChecked(True)
+        self.fit = self.command("Zoom to Fit", self._fit, "F", picture="fit")
+        self.attention = self.command(
+            "Attention Matrices", self._ask_for_attention, needs=Needs.READ_PIECE, picture="matrix"
+        )
+        self.menu, self.help = QMenu("&View", window), QMenu("&Help", window)
+        fill_menu(
+            self.menu,
+            [
+                *(*self.tools, None, self.fit),
+                self.command("Zoom In", partial(self._zoom, 1.4), QKeySequence.StandardKey.ZoomIn, "Ctrl+="),
+                self.command("Zoom Out", partial(self._zoom, 1 / 1.4), QKeySequence.StandardKey.ZoomOut),
+                *(None, self.attention, None, *self.themes.values()),
+            ],
+        )
+        self.help.addAction(always("Keyboard Shortcuts", self._list_shortcuts, "?", "F1"))
+
+    def _choose_theme(self, name: str) -> None:
+        self.session.settings.setValue("theme", name)
+        apply_theme(name)
+
+    def _zoom(self, factor: float) -> None:
+        view = self._editor.view
+        view.zoom(factor, view.x(view.playhead) if view.left <= view.playhead < view.right else GUTTER + view.width / 2)
+
+    def _fit(self) -> None:
+        view = self._editor.view
+        view.steered = True
+        view.frame(*self.piece.ticks_of(self.bars))
+        view.fit_pitches(self.piece)
+
+    def _ask_for_attention(self) -> None:
+        piece = self.piece
+        self._studio.ask(
+            "Reading the attention…",
+            partial(jobs.attention, piece.sheet),
+            lambda matrices: AttentionDialog(self.window, piece, matrices).show(),
+        )
+
+    def _list_shortcuts(self) -> None:
+        """Read from the menus, so that it cannot go out of date."""
+
+        def rows_of(menu: QMenu) -> list[tuple[str, str]]:
+            rows = []
+            for action in menu.actions():
+                if isinstance(submenu := action.menu(), QMenu):
+                    rows += rows_of(submenu)
+                elif keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+                    rows.append((action.toolTip().split(" (")[0], keys))
+            return rows
+
+        rows = []
+        for action in self._menu_bar.actions():
+            if isinstance(menu := action.menu(), QMenu) and (own := rows_of(menu)):
+                rows += [(action.iconText().upper(), ""), *own]
+        rows += [("POINTER", ""), *_POINTER.items()]
+        dialog = QDialog(self.window, windowTitle="Keyboard shortcuts")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        grid = QGridLayout(dialog, horizontalSpacing=18, verticalSpacing=5)
+        grid.setContentsMargins(22, 18, 22, 18)
+        for index, (name, keys) in enumerate(rows):
+            column, row = divmod(index, _ROWS)
+            grid.addWidget(label(name, "" if keys else "heading"), row, 2 * column)
+            grid.addWidget(label(keys, "dim"), row, 2 * column + 1)
+        dialog.show()

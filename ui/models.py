@@ -1,0 +1,81 @@
+"""The link to the process that runs the models. It takes one job at a time, and never blocks the window."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from melograft.engine.editing.jobs import Job, Reply, serve
+
+Listener = Callable[[Reply, Any], None]
+
+
+class ModelProcess(QObject):
+    idle = Signal()
+    died = Signal()  # by then a new process has taken its place, unless it died before its first reply
+    _heard = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.busy = False
+        self._listener: Listener | None = None
+        self._closed = False
+        # A large song fills the pipe until the other side reads it, which it cannot while it imports torch.
+        self._sender = ThreadPoolExecutor(1)
+        self._heard.connect(self._pass_on)
+        self._start()
+
+    def run(self, job: Job, listener: Listener) -> None:
+        if not self._running:
+            self._start()
+        self.busy, self._listener = True, listener
+        self._sender.submit(self._pipe.send, job)
+
+    def cancel(self) -> None:
+        """Nothing more of the running job is heard."""
+        if self.busy:
+            self._listener = None
+            self._sender.submit(self._pipe.send, None)
+
+    def close(self) -> None:
+        self._closed = True
+        self.process.kill()
+        self.process.join()
+        self._sender.shutdown()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self.process = context.Process(target=serve, args=(theirs,), name="melograft-models", daemon=True)
+        self.process.start()
+        theirs.close()
+        self._running, self._has_replied = True, False
+        threading.Thread(target=self._listen, args=(self._pipe,), daemon=True).start()
+
+    def _listen(self, pipe: Connection) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                self._heard.emit(pipe.recv())
+        if not self._closed:
+            self._heard.emit(None)
+
+    def _pass_on(self, reply: tuple[Reply, Any] | None) -> None:
+        if self._closed:
+            return
+        if reply is None:
+            self._running, self.busy, self._listener = False, False, None
+            if self._has_replied:  # one that cannot even start would otherwise be started for ever
+                self._start()
+            self.died.emit()
+        else:
+            self._has_replied = True
+            self.busy = reply[0] is not Reply.DONE
+            if self._listener:
+                self._listener(*reply)
+        if not self.busy:
+            self.idle.emit()

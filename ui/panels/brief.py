@@ -1,0 +1,210 @@
+"""The panel that asks for takes: the method, its sources, and the limits that the takes must keep."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
+
+from melograft.engine.editing import locks
+from melograft.engine.editing.project import Method, Project
+from melograft.engine.errors import EngineError
+from melograft.engine.music.harmony import Key
+from melograft.engine.music.take import Brief, ChordSource, Pattern
+from melograft.engine.music.typed import parse_chords, parse_pitch_range
+from melograft.ui.commands.generating import GenerateCommands
+from melograft.ui.icons import icon
+from melograft.ui.panels.slots import ContentSlot, FormSlot
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.widgets import KEYS, combo, label, pitch_name
+
+_METHODS = {
+    Method.GRAFT: ("Graft", "Your material, in another form."),
+    Method.VARY: ("Vary", "The same form, with new material."),
+    Method.REHARMONISE: ("Harmony", "The same tune, in new chords or mode."),
+}
+_CHORD_SOURCES = {
+    ChordSource.FOLLOW: "Follow the bars",
+    ChordSource.CONTENT: "The content's order",
+    ChordSource.REFERENCE: "The form's chords",
+}
+
+
+class BriefPanel(QWidget):
+    def __init__(self, session: Session, studio: Studio, commands: GenerateCommands) -> None:
+        super().__init__()
+        self._session, self._studio, self._commands = session, studio, commands
+        self._shown_brief: Brief | None = None
+        self._make_controls()
+        self._lay_out()
+        commands.before_generating = self.commit_text
+        studio.changed.connect(self._refresh)
+
+    def _make_controls(self) -> None:
+        session, commands = self._session, self._commands
+        self.methods = {
+            method: _button(commands.methods[method], name, "segment") for method, (name, _) in _METHODS.items()
+        }
+        self.explanation = label(role="dim", wrap=True)
+        self.content, self.form = ContentSlot(session), FormSlot(session, commands.type_form)
+        self.freedom = QSlider(Qt.Orientation.Horizontal, maximum=100, singleStep=5, tracking=False)
+        self.freedom.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.freedom.setAccessibleName("Close to free")
+        self.freedom.setToolTip("From as close to the content as can be, to wholly new material")
+        self.freedom.valueChanged.connect(lambda value: self._change("Change freedom", freedom=value / 100))
+        self.chord_source = combo("Chords of the takes", list(_CHORD_SOURCES.values()), "As typed")
+        self.chord_source.activated.connect(
+            lambda index: self._change("Choose chords", chords=list(_CHORD_SOURCES)[index])
+        )
+        self.typed_chords = self._field("Typed chords", "or type: C G Am F", "One chord a bar, or | C | Dm G7 |")
+        self.key = combo("Key of the takes", ["As the content", *map(str, KEYS)])
+        self.key.activated.connect(lambda index: self._change("Choose key", key=[None, *KEYS][index]))
+        self.pitch_range = self._field(
+            "Pitch range", "Any, or A3-D5", "The lowest and highest notes that a take may have"
+        )
+        self.pattern = combo("Accompaniment", [pattern.capitalize() for pattern in Pattern])
+        self.pattern.setToolTip("What plays where the content has no backing, or the chords are new")
+        self.pattern.activated.connect(lambda index: self._change("Choose pattern", pattern=list(Pattern)[index]))
+        self.humanise = QCheckBox("Humanise timing", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.humanise.clicked.connect(lambda on: self._change("Humanise", humanise=on))
+        names = {"bars": "Notes", "rhythm": "Rhythm", "pitches": "Pitches"}
+        self.locks = {kind: _button(commands.locks[kind], names[kind], "segment") for kind in locks.BAR_LOCKS}
+        self.lock_summary = label(role="dim", wrap=True)
+        self.regenerate = _button(commands.regenerate, "Regenerate selection")
+        self.generate = QPushButton(icon("generate", "#ffffff"), "", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.generate.setProperty("role", "primary")
+        self.generate.clicked.connect(
+            lambda: (commands.cancel if self._studio.generating else commands.generate).trigger()
+        )
+
+    def _lay_out(self) -> None:
+        self._closeness = _row(label("Close", "dim"), self.freedom, label("Free", "dim"))
+        self._lock_buttons = _row(*self.locks.values())
+        self._lock_heading = label("LOCK THE SELECTION'S", "heading")
+        self._fields = fields = QFormLayout(horizontalSpacing=8, verticalSpacing=5)
+        fields.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._typed_label = label(role="dim")
+        fields.addRow(label("Chords", "dim"), self.chord_source)
+        fields.addRow(self._typed_label, self.typed_chords)
+        for name, control in (
+            ("Key", self.key),
+            ("Range", self.pitch_range),
+            ("Pattern", self.pattern),
+            ("", self.humanise),
+        ):
+            fields.addRow(label(name, "dim"), control)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 10, 12, 10)
+        column.setSpacing(8)
+        for widget in (_row(*self.methods.values()), self.explanation, self.content, self.form, self._closeness):
+            column.addWidget(widget)
+        column.addLayout(fields)
+        column.addSpacing(2)
+        for widget in (self._lock_heading, self._lock_buttons, self.lock_summary):
+            column.addWidget(widget)
+        column.addStretch()
+        column.addWidget(self.regenerate)
+        column.addWidget(self.generate)
+
+    def commit_text(self) -> bool:
+        """Bring what is typed into the brief. False, with a message, if it cannot be read: takes must not ignore it."""
+        brief = self._session.document.project.brief
+        typed, limits = self.typed_chords.text().strip(), self.pitch_range.text().strip()
+        untyped = brief.chords if isinstance(brief.chords, ChordSource) else ChordSource.FOLLOW
+        try:
+            chords = parse_chords(typed) if typed else untyped
+            self._change("Type limits", chords=chords, pitch_range=parse_pitch_range(limits) if limits else None)
+        except EngineError as error:
+            self._session.warned.emit(str(error))
+            return False
+        return True
+
+    def _field(self, name: str, placeholder: str, tooltip: str) -> QLineEdit:
+        field = QLineEdit(placeholderText=placeholder, toolTip=tooltip, accessibleName=name)
+        field.editingFinished.connect(self.commit_text)
+        field.returnPressed.connect(self._session.hands_off)
+        return field
+
+    def _change(self, name: str, **changes: Any) -> None:
+        self._session.apply(name, lambda project: replace(project, brief=replace(project.brief, **changes)))
+
+    def _refresh(self) -> None:
+        project = self._session.document.project
+        grafting = project.method is Method.GRAFT
+        self.explanation.setText(_METHODS[project.method][1])
+        self.form.setVisible(grafting)
+        self._closeness.setVisible(project.method is not Method.REHARMONISE)
+        self._fields.setRowVisible(self.chord_source, grafting)
+        self._typed_label.setText("" if grafting else "Chords")
+        self.typed_chords.setPlaceholderText("or type: C G Am F" if grafting else "Same, or C G Am F")
+        for widget in (self._lock_heading, self._lock_buttons, self.lock_summary):
+            widget.setVisible(not grafting)
+        content = project.content and project.piece(project.content.piece)
+        locked = content and locks.summary(content)
+        self.lock_summary.setText(
+            f"Locked: {locked}."[:160] if locked else "With nothing selected, a lock covers every bar."
+        )
+        self.generate.setText("Cancel" if self._studio.generating else "Generate 4 takes")
+        self.generate.setToolTip("Esc" if self._studio.generating else "G")
+        self.generate.setEnabled(content is not None or self._studio.generating)
+        if project.brief != self._shown_brief:
+            self._show_brief(project)
+
+    def _show_brief(self, project: Project) -> None:
+        brief, before = project.brief, self._shown_brief or Brief()
+        self._shown_brief = brief
+        content = project.content and project.piece(project.content.piece)
+        key = brief.key or (content.sheet.harmony.key if content else Key())
+        with QSignalBlocker(self.freedom):
+            self.freedom.setValue(round(brief.freedom * 100))
+        self.key.setCurrentIndex([None, *KEYS].index(brief.key))
+        self.pattern.setCurrentIndex(list(Pattern).index(brief.pattern))
+        self.humanise.setChecked(brief.humanise)
+        if brief.pitch_range != before.pitch_range:
+            self.pitch_range.setText("-".join(pitch_name(pitch, key) for pitch in brief.pitch_range or ()))
+        if isinstance(brief.chords, ChordSource):
+            self.chord_source.setCurrentIndex(list(_CHORD_SOURCES).index(brief.chords))
+            if brief.chords != before.chords:
+                self.typed_chords.clear()
+        elif brief.chords != before.chords:
+            self.chord_source.setCurrentIndex(-1)
+            bars = [" ".join(chord.symbol(key) if chord else "N.C." for chord in bar) for bar in brief.chords]
+            self.typed_chords.setText(" ".join(bars) if max(map(len, brief.chords)) == 1 else f"| {' | '.join(bars)} |")
+
+
+def _button(action: QAction, text: str, role: str = "") -> QPushButton:
+    """A push button that stands for a command."""
+    button = QPushButton(text, checkable=action.isCheckable(), focusPolicy=Qt.FocusPolicy.TabFocus)
+    button.setProperty("role", role)
+    button.setToolTip(action.toolTip())
+
+    def follow() -> None:
+        button.setEnabled(action.isEnabled())
+        button.setChecked(action.isChecked())
+
+    button.clicked.connect(action.trigger)
+    button.clicked.connect(follow)
+    action.changed.connect(follow)
+    follow()
+    return button
+
+
+def _row(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(5)
+    for widget in widgets:
+        row.addWidget(widget)
+    return holder

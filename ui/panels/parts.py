@@ -1,0 +1,185 @@
+"""The shown piece's parts: which is the melody and how surely, mute and solo, and the sound of the part in hand."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+
+from melograft.engine.editing import corrections, jobs
+from melograft.engine.editing.project import Aspect, Piece
+from melograft.engine.music.instruments import INSTRUMENTS, part_name
+from melograft.ui.icons import paint_icon
+from melograft.ui.panels.cards import CardList
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.theme import INK, colours, font
+from melograft.ui.widgets import CENTRE, RIGHT, combo, counted, rounded, write
+
+
+def change_strip(session: Session, label: str, part: int, **changes: Any) -> None:
+    """Takes of one batch share a mix, so that they are compared on equal terms."""
+    if shown := session.piece:
+        mix = shown.mix.with_strip(part, replace(shown.mix.strip(part), **changes))
+        batch = shown.lineage and shown.lineage.batch
+
+        def mixed(piece: Piece) -> Piece:
+            sibling = piece.lineage and piece.lineage.batch == batch and len(piece.song.parts) == len(shown.song.parts)
+            return replace(piece, mix=mix) if piece is shown or sibling else piece
+
+        session.apply(label, lambda project: replace(project, pieces=tuple(map(mixed, project.pieces))))
+
+
+class PartList(CardList):
+    def __init__(self, session: Session, studio: Studio) -> None:
+        hint = "Click a part's note sign to make it the melody, of the selected bars if any. Click its name to edit it."
+        super().__init__(session, "Parts", hint, 23)
+        self._studio = studio
+        self._piece: Piece | None = None
+        self._sings: list[bool] = []
+        session.changed.connect(self._refresh)
+
+    def make_melody(self, row: int) -> None:
+        asked, bars = self.session.piece, self.session.selection.bars
+        if not asked or asked.song.parts[row].drums:
+            return
+
+        def correct(line: frozenset[int]) -> None:
+            edit = partial(corrections.with_melody, part=row, line=line, bars=bars)
+            now = self.session.document.project.piece(asked.id)
+            if now and now.song.bar_count == asked.song.bar_count:
+                self.session.apply("Correct melody", lambda project: project.changed(asked.id, edit))
+                self.session.document.choose_part(None)
+
+        self._studio.ask("Finding the tune in that part…", partial(jobs.line_of_part, asked.song, row), correct)
+
+    def _refresh(self) -> None:
+        before, piece = self._piece, self.session.piece
+        self._piece = piece
+        parts = piece.song.parts if piece else ()
+        if piece and not (before and before.sheet is piece.sheet):
+            self._sings = [bool(np.isin(part.notes.id, piece.sheet.tune.id).any()) for part in parts]
+        cards = [(part_name(part), self._description(piece, row)) for row, part in enumerate(parts) if piece]
+        self.show_cards(cards, self.session.document.part if piece else None)
+
+    def _description(self, piece: Piece, row: int) -> str:
+        part, melody = piece.song.parts[row], piece.sheet.melody
+        lines = [
+            part_name(part),
+            f"{'Drums' if part.drums else INSTRUMENTS[part.program]}, {counted(len(part.notes), 'note')}",
+        ]
+        if self._sings[row]:
+            lines.append("The melody" if row == melody.part else "Carries some of the melody")
+        elif row == melody.runner_up:
+            lines.append("The runner-up for the melody")
+        if row < len(melody.confidences):
+            lines.append(f"Chance that it is the melody: {melody.confidences[row]:.0%}")
+        return "\n".join(lines)
+
+    def zones(self, box: QRectF) -> tuple[QRectF, QRectF, QRectF]:
+        """The melody sign, mute and solo."""
+        sign = QRectF(box.x() + 10, box.y() + 2, 20, 19)
+        return sign, sign.translated(box.width() - 61, 0), sign.translated(box.width() - 39, 0)
+
+    def paint_card(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:
+        if not (piece := self._piece):
+            return
+        theme, part, melody, strip = colours(), piece.song.parts[row], piece.sheet.melody, piece.mix.strip(row)
+        sign, mute, solo = self.zones(box)
+        in_hand, sings = row == self.session.document.part, self._sings[row]
+        if in_hand or hovered:
+            rounded(painter, box.adjusted(8, 0, -6, 0), theme.chosen if in_hand else theme.hover, 5)
+        if sings:
+            main = row == melody.part
+            rounded(painter, sign.adjusted(1, 0.5, -1, -0.5), theme.phrases[0] if main else None, 9, theme.phrases[0])
+        if not part.drums:
+            ink = INK if sings and row == melody.part else theme.text if sings or hovered else theme.faint
+            paint_icon(painter, "melody", sign.adjusted(3.5, 3, -3.5, -3), ink)
+
+        chance = melody.confidences[row] if row < len(melody.confidences) else 0
+        verdict = f"{chance:.0%}" if chance >= 0.005 else ""
+        if sings and row == melody.part and Aspect.MELODY in piece.corrected:
+            verdict = "yours"
+        elif row == melody.runner_up and not sings and not piece.lineage:
+            verdict = f"2nd · {verdict or '<1%'}"
+        words = QRectF(sign.right() + 5, box.y(), mute.x() - sign.right() - 10, box.height())
+        write(painter, words, verdict, theme.text if sings else theme.dim, font(10, sings), RIGHT)
+        words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(verdict) - 4)
+        write(painter, words, part_name(part), theme.text if piece.mix.audible(row) else theme.faint, font(12, sings))
+        for button, letter, on, lit in ((mute, "M", strip.muted, theme.dim), (solo, "S", strip.solo, theme.phrases[1])):
+            rounded(painter, button.adjusted(0, 1, 0, -1), lit if on else theme.raised, 4)
+            write(painter, button, letter, theme.canvas if on else theme.dim, font(10, True), CENTRE)
+
+    def choose(self, row: int) -> None:
+        self.session.document.choose_part(row)
+
+    def click(self, row: int, box: QRectF, point: QPoint) -> None:
+        for zone, act in zip(self.zones(box), (self.make_melody, self._mute, self._solo), strict=True):
+            if zone.contains(point):
+                return act(row)
+        self.choose(row)
+
+    def double_click(self, row: int, box: QRectF, point: QPoint) -> None:
+        self.click(row, box, point)
+
+    def menu(self, row: int) -> list[QAction | None]:
+        assert self._piece
+        bars = self.session.selection.bars
+        where = f" of {self._piece.bars_name(bars).capitalize()}" if bars else ""
+        pitched = not self._piece.song.parts[row].drums
+        return [
+            self.command(f"Make It the Melody{where}", lambda: self.make_melody(row), pitched),
+            self.command("Edit Its Notes", lambda: self.choose(row)),
+            None,
+            self.command("Mute or Unmute", lambda: self._mute(row)),
+            self.command("Solo or Unsolo", lambda: self._solo(row)),
+        ]
+
+    def _mute(self, row: int) -> None:
+        assert self._piece
+        change_strip(self.session, "Mute", row, muted=not self._piece.mix.strip(row).muted)
+
+    def _solo(self, row: int) -> None:
+        assert self._piece
+        change_strip(self.session, "Solo", row, solo=not self._piece.mix.strip(row).solo)
+
+
+class PartSound(QWidget):
+    """The instrument and volume of the part in hand."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.instrument = combo("Instrument", list(INSTRUMENTS), "Drums")
+        self.volume = QSlider(
+            Qt.Orientation.Horizontal, maximum=127, tracking=False, focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 4, 10, 6)
+        for control, name in ((self.instrument, "Instrument"), (self.volume, "Volume")):
+            control.setAccessibleName(name)
+            control.setToolTip(f"{name} of the highlighted part")
+            row.addWidget(control)
+        self.instrument.setFixedWidth(132)
+        self.instrument.activated.connect(lambda program: self._change("Change instrument", program=program))
+        self.volume.valueChanged.connect(lambda value: self._change("Change volume", volume=value / 100))
+        session.changed.connect(self._refresh)
+
+    def _change(self, label: str, **changes: Any) -> None:
+        change_strip(self._session, label, self._session.document.part, **changes)
+
+    def _refresh(self) -> None:
+        piece, index = self._session.piece, self._session.document.part
+        self.setVisible(piece is not None)
+        if piece:
+            part, strip = piece.song.parts[index], piece.mix.strip(index)
+            self.instrument.setEnabled(not part.drums)
+            self.instrument.setCurrentIndex(
+                -1 if part.drums else part.program if strip.program is None else strip.program
+            )
+            if not self.volume.isSliderDown():
+                with QSignalBlocker(self.volume):
+                    self.volume.setValue(round(strip.volume * 100))

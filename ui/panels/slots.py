@@ -1,0 +1,133 @@
+"""The two slots of a graft, content and form. Each takes a drop, or opens a menu of the same choices."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from melograft.engine.editing.project import Excerpt, Method, Reference
+from melograft.ui.dragging import dragged_form
+from melograft.ui.icons import paint_icon
+from melograft.ui.miniatures import paint_form
+from melograft.ui.panels.forms import shelved
+from melograft.ui.session import Session
+from melograft.ui.theme import colours, font
+from melograft.ui.widgets import RIGHT, counted, menu_text, rounded, tip, write
+
+
+def fill_with_sources(
+    menu: QMenu, session: Session, choose: Callable[[Reference], None], *, with_shelf: bool = True
+) -> None:
+    """The selection, the take that is shown, the songs and the shelf."""
+    project, piece, bars = session.document.project, session.piece, session.selection.bars
+    at_hand = [Excerpt(piece.id, bars)] if piece and (bars or piece.lineage) else []
+    menu.clear()
+    for group in (at_hand, [Excerpt(song.id) for song in project.songs], shelved(session) if with_shelf else []):
+        for source in group:
+            menu.addAction(menu_text(project.name_of(source)), lambda source=source: choose(source))
+        menu.addSeparator()
+
+
+class Slot(QPushButton):
+    def __init__(self, session: Session, name: str, vacancy: str) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.session, self._vacancy, self._aimed = session, vacancy, False
+        self.setAccessibleName(name)
+        self.setFixedHeight(60)
+        self.setAcceptDrops(True)
+        self.setMenu(QMenu(self))
+        self.menu().aboutToShow.connect(self.fill_menu)
+        session.changed.connect(self._refresh)
+
+    def source(self) -> Reference | None:
+        raise NotImplementedError
+
+    def take(self, source: Reference) -> None:
+        raise NotImplementedError
+
+    def fill_menu(self) -> None:
+        raise NotImplementedError
+
+    def accepts(self, source: Reference) -> bool:
+        return True
+
+    def _refresh(self) -> None:
+        source = self.source()
+        name = self.session.document.project.name_of(source) if source else self._vacancy
+        self.setAccessibleDescription(name)
+        self.setToolTip(tip(name))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, project, source = colours(), self.session.document.project, self.source()
+        box, line = QRectF(self.rect()), QRectF(10, 5, self.width() - 20, 14)
+        outline = theme.accent if self._aimed or self.hasFocus() else theme.faint if self.underMouse() else theme.line
+        with QPainter(self) as painter:
+            rounded(painter, box, theme.chosen if self._aimed else theme.raised if source else None, 7, outline)
+            write(painter, line, self.accessibleName(), theme.dim, font(10))
+            paint_icon(painter, "menu-arrow", QRectF(box.right() - 21, 22, 12, 12), theme.dim)
+            name = QRectF(10, 19, self.width() - 34, 18)
+            if source and (form := project.form_of(source)).phrases:
+                write(painter, line, counted(form.bar_count, "bar"), theme.dim, font(10), RIGHT)
+                write(painter, name, project.name_of(source), theme.text, font(12, True))
+                paint_form(painter, QRectF(10, 41, line.width(), 11), form)
+            else:
+                write(painter, name.translated(0, 6), self._vacancy, theme.dim)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        source = dragged_form(event)
+        self._aim(bool(source and self.accepts(source)))
+        event.setAccepted(self._aimed)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._aim(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._aim(False)
+        if source := dragged_form(event):
+            event.acceptProposedAction()
+            self.take(source)
+
+    def _aim(self, aimed: bool) -> None:
+        self._aimed = aimed
+        self.update()
+
+
+class ContentSlot(Slot):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Content", "Choose a song")
+
+    def source(self) -> Excerpt | None:
+        """Only a graft can start from a few bars; the other methods keep the whole piece."""
+        project = self.session.document.project
+        return (
+            project.content if project.method is Method.GRAFT or not project.content else Excerpt(project.content.piece)
+        )
+
+    def accepts(self, source: Reference) -> bool:
+        return isinstance(source, Excerpt)
+
+    def take(self, source: Reference) -> None:
+        if isinstance(source, Excerpt):
+            self.session.apply("Choose content", lambda project: replace(project, shown=source.piece, content=source))
+
+    def fill_menu(self) -> None:
+        fill_with_sources(self.menu(), self.session, self.take, with_shelf=False)
+
+
+class FormSlot(Slot):
+    def __init__(self, session: Session, type_form: QAction) -> None:
+        super().__init__(session, "Form", "Drop a song or a form here")
+        self._type_form = type_form
+
+    def source(self) -> Reference | None:
+        return self.session.document.project.reference
+
+    def take(self, source: Reference) -> None:
+        self.session.use_as_form(source)
+
+    def fill_menu(self) -> None:
+        fill_with_sources(self.menu(), self.session, self.take)
+        self.menu().addAction(self._type_form)

@@ -1,0 +1,114 @@
+"""The strip of takes, four across, each with a small roll and how closely it follows the form."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QListWidget
+
+from melograft.engine.editing import takes
+from melograft.engine.editing.jobs import TAKES_AT_A_TIME
+from melograft.engine.editing.project import Piece
+from melograft.ui.icons import paint_icon
+from melograft.ui.panels.songs import PieceList
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.theme import colours, font
+from melograft.ui.widgets import CENTRE, RIGHT, rounded, write
+
+_HEIGHT = 84
+
+
+class TakeList(PieceList):
+    empty_text = "Takes appear here. Drag a song or a form from the left onto the roll to make four."
+
+    def __init__(self, session: Session, studio: Studio) -> None:
+        super().__init__(session, "Takes", "[ and ] step through the takes, and \\ flips to the one before.", _HEIGHT)
+        self._studio, self._starred_only = studio, False
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setFixedHeight(_HEIGHT + 10)
+        self.setViewportMargins(6, 0, 6, 0)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        studio.changed.connect(self._refresh)
+
+    def show_starred_only(self, only: bool) -> None:
+        self._starred_only = only
+        self._refresh()
+
+    def step(self, by: int) -> None:
+        """From a song, forward is the first of the latest takes."""
+        if ids := [piece.id for piece in self.pieces]:
+            shown = self.session.document.project.shown
+            first_time = max(len(ids) - TAKES_AT_A_TIME, 0) if by > 0 else -1
+            self.choose((ids.index(shown) + by if shown in ids else first_time) % len(ids))
+
+    def toggle_star(self, take: Piece) -> None:
+        def starred(piece: Piece) -> Piece:
+            return replace(piece, starred=not piece.starred)
+
+        self.session.apply("Star", lambda project: project.changed(take.id, starred))
+
+    def use_as_content(self, take: Piece) -> None:
+        song = takes.as_song(take, self.session.document.new_id())
+        self.session.apply("Use take as content", lambda project: project.added(song).showing(song.id))
+
+    def _refresh(self) -> None:
+        project, had = self.session.document.project, self.count()
+        listed = [take for take in project.takes if take.starred or not self._starred_only or take.id == project.shown]
+        descriptions = [
+            f"{made.recipe}\nFollows the form: {made.form_match:.0%}\nSeed {made.seed}"
+            for take in listed
+            if (made := take.lineage)
+        ]
+        self.show_pieces(listed, descriptions, self._studio.takes_to_come)
+        if self._studio.generating and self.count() > had:
+            self.scrollToItem(self.item(self.count() - 1))
+
+    def paint_card(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:
+        theme, card = colours(), box.adjusted(4, 1, -4, -1)
+        if row >= len(self.pieces):
+            rounded(painter, card, None, 7, theme.line)
+            write(painter, card, "Writing…", theme.faint, font(11), CENTRE)
+            return
+        take = self.pieces[row]
+        assert take.lineage
+        self.paint_frame(painter, card, row, hovered)
+        line = QRectF(card.x() + 9, card.y() + 5, card.width() - 18, 17)
+        write(painter, line.adjusted(0, 0, -76, 0), take.title, theme.text, font(12, True))
+        write(painter, line.adjusted(0, 0, -20, 0), f"form {take.lineage.form_match:.0%}", theme.dim, font(10), RIGHT)
+        star = ("starred", theme.warning) if take.starred else ("star", theme.dim if hovered else theme.faint)
+        paint_icon(painter, star[0], self.star_box(box).adjusted(4, 4, -4, -4), star[1])
+        self.paint_miniature(painter, QRectF(line.x(), line.bottom() + 3, line.width(), 51), row, take.sheet, 11)
+
+    def star_box(self, box: QRectF) -> QRectF:
+        return QRectF(box.right() - 31, box.y() + 3, 23, 23)
+
+    def click(self, row: int, box: QRectF, point: QPoint) -> None:
+        if row < len(self.pieces) and self.star_box(box).contains(point):
+            self.toggle_star(self.pieces[row])
+        else:
+            self.choose(row)
+
+    def double_click(self, row: int, box: QRectF, point: QPoint) -> None:
+        self.click(row, box, point) if self.star_box(box).contains(point) else self.start_renaming(row)
+
+    def menu(self, row: int) -> list[QAction | None]:
+        if row >= len(self.pieces):
+            return []
+        take = self.pieces[row]
+        return [
+            self.command("Unstar" if take.starred else "Star", lambda: self.toggle_star(take)),
+            self.command("Use as New Content", lambda: self.use_as_content(take)),
+            None,
+            *super().menu(row),
+        ]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.card_size = QSize(max(self.viewport().width() // TAKES_AT_A_TIME, 150), _HEIGHT)
+        self.reset()
+        super().resizeEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        bar = self.horizontalScrollBar()
+        bar.setValue(bar.value() - event.angleDelta().x() - event.angleDelta().y())

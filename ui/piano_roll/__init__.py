@@ -1,0 +1,1 @@
+"""The piano roll and the lanes that share its time axis."""

@@ -1,0 +1,187 @@
+"""The phrase lane: a block for each phrase, and arcs back to what it repeats."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from melograft.engine.editing import corrections
+from melograft.engine.editing.document import Selection
+from melograft.engine.editing.project import Excerpt, Piece
+from melograft.engine.music.form import Phrase
+from melograft.ui.dragging import drag_form, is_drag
+from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane
+from melograft.ui.piano_roll.view import GUTTER, View
+from melograft.ui.session import Session
+from melograft.ui.theme import INK, colours, faded, font
+from melograft.ui.widgets import RIGHT, counted, rounded, write
+
+BLOCK_TOP = 20
+
+
+def lit_phrases(piece: Piece, selection: Selection) -> list[Phrase]:
+    """If one sung phrase is selected: all that have its letter."""
+    phrases = piece.sheet.form.phrases if selection.bars else ()
+    letter = next((phrase.letter for phrase in phrases if phrase.span == selection.bars and phrase.sung), None)
+    return [phrase for phrase in phrases if phrase.letter == letter]
+
+
+def phrase_at(piece: Piece, bar: int) -> Phrase:
+    return next(phrase for phrase in piece.sheet.form.phrases if bar in phrase.span)
+
+
+def relabel(session: Session, bars: range, text: str) -> None:
+    session.edit("Letter phrase", lambda piece: corrections.with_phrase(piece, bars, corrections.phrase_label(text)))
+
+
+class PhraseLane(Lane):
+    caption = "Phrases"
+
+    def __init__(self, session: Session, view: View) -> None:
+        hint = "Click a phrase to light its repeats, or drag it onto a song. Drag a boundary; double-click to reletter."
+        super().__init__(session, view, "Phrases", hint, BLOCK_TOP + 25)
+
+    def draw(self, painter: QPainter, piece: Piece) -> None:
+        view, theme, selection = self.view, colours(), self.session.selection
+        if not piece.read:
+            block = self.span_box(GUTTER, view.bar_x(piece.song.bar_count), BLOCK_TOP)
+            rounded(painter, block, theme.raised, 4)
+            write(painter, block.adjusted(8, 0, 0, 0), "Finding the melody, chords and phrases…", theme.dim, font(11))
+            return
+        lit, bars = set(lit_phrases(piece, selection)), view.bars
+        seen = [p for p in piece.sheet.form.phrases if p.first_bar <= bars.stop and p.span.stop > bars.start]
+        crowded = len(seen) > view.width / 10
+        for phrase in seen[:: len(seen) // 250 + 1]:
+            tint = faded(theme.of_phrase(phrase.label), 0.3 if not phrase.sung or lit and phrase not in lit else 1)
+            if crowded:
+                painter.fillRect(self._block(phrase), tint)
+            else:
+                self._draw_block(painter, piece, phrase, tint)
+        if not crowded:
+            self._draw_arcs(painter, piece, lit)
+
+    def _block(self, phrase: Phrase) -> QRectF:
+        return self.span_box(self.view.bar_x(phrase.first_bar) - 1, self.view.bar_x(phrase.span.stop) - 1, BLOCK_TOP)
+
+    def _draw_block(self, painter: QPainter, piece: Piece, phrase: Phrase, tint: QColor) -> None:
+        theme, block, selected = colours(), self._block(phrase), self.session.selection.bars or ()
+        chosen = phrase.span[0] in selected and phrase.span[-1] in selected
+        rounded(painter, block, tint if phrase.sung else theme.raised, 4, theme.text if chosen else None)
+        ink = INK if tint.alphaF() == 1 else theme.dim
+        if block.width() > 18:
+            write(painter, block.adjusted(7, 0, 0, 0), phrase.label, ink, font(12, phrase.sung))
+        if block.width() > 88:
+            write(
+                painter,
+                block.adjusted(30, 0, -self._pickup_room(piece, phrase) - 7, 0),
+                counted(phrase.bars, "bar"),
+                faded(ink, 0.7),
+                font(10),
+                RIGHT,
+            )
+        if (reach := phrase.pickup_ticks * self.view.scale) >= 3:
+            # The pickup reaches back into the phrase before, as the point of this one.
+            x = self.view.bar_x(phrase.first_bar)
+            point = QPolygonF(
+                [QPointF(x + 2, block.top()), QPointF(x - reach, block.center().y()), QPointF(x + 2, block.bottom())]
+            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(theme.panel), 1.5))
+            painter.setBrush(QColor(theme.panel))
+            painter.drawPolyline(point)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.drawPolygon(point)
+            painter.setBrush(tint)
+            painter.drawPolygon(point)
+
+    def _pickup_room(self, piece: Piece, phrase: Phrase) -> float:
+        stop = phrase.span.stop
+        return phrase_at(piece, stop).pickup_ticks * self.view.scale if stop < piece.song.bar_count else 0
+
+    def _draw_arcs(self, painter: QPainter, piece: Piece, lit: set[Phrase]) -> None:
+        """From phrase to phrase; or, while other bars are selected, from each of them to the bar it echoes."""
+        form, selected, theme = piece.sheet.form, self.session.selection.bars, colours()
+        if selected and not lit and len(selected) <= 16:
+            for echo in form.echoes:
+                if echo.source != echo.bar and (echo.bar in selected or echo.source in selected):
+                    self._arc(
+                        painter, range(echo.source, echo.source + 1), range(echo.bar, echo.bar + 1), QColor(theme.dim)
+                    )
+            return
+        latest: dict[str, Phrase] = {}
+        for phrase in form.phrases:
+            if phrase.sung and (earlier := latest.get(phrase.letter)) and (not lit or phrase in lit):
+                tint = faded(theme.of_phrase(phrase.label), 1 if lit else 0.7)
+                self._arc(painter, earlier.span, phrase.span, tint, dashed=earlier.label != phrase.label)
+            latest[phrase.letter] = phrase
+
+    def _arc(self, painter: QPainter, source: range, echo: range, colour: QColor, dashed: bool = False) -> None:
+        bars = self.view.bars
+        if (
+            echo.stop <= bars.start
+            or source.start >= bars.stop
+            or (source.stop <= bars.start and echo.start >= bars.stop)
+        ):
+            return
+        start, end = ((self.view.bar_x(span.start) + self.view.bar_x(span.stop)) / 2 for span in (source, echo))
+        start, end = max(start + 2, -200), min(end - 2, self.width() + 200)
+        foot, top = BLOCK_TOP - 1, BLOCK_TOP - min(9 + (end - start) / 22, 23)
+        path = QPainterPath(QPointF(start, foot))
+        path.cubicTo(start + (end - start) / 12, top, end - (end - start) / 12, top, end, foot)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.strokePath(path, QPen(colour, 1.3, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
+
+    def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:
+        if not piece.read or point.x() < GUTTER:
+            return None
+        if index := self._boundary_at(piece, point):
+            return Adjust(
+                self.session,
+                "Move phrase boundary",
+                lambda piece, x: corrections.with_boundary(piece, index, self.view.nearest_bar_line(x)),
+            )
+        bars, selected = self.bars_at(piece, self.view.bar(point.x())), self.session.selection.bars
+        if selected and keys & Keys.ShiftModifier:
+            bars = range(min(bars.start, selected.start), max(bars.stop, selected.stop))
+        return _Carry(self, piece, point, bars)
+
+    def double_click(self, piece: Piece, point: QPointF, keys: Keys) -> None:
+        if piece.read:
+            phrase = phrase_at(piece, self.view.bar(point.x()))
+            x = self.view.bar_x(phrase.first_bar)
+            self.type_in(x, "Phrase letter", phrase.label, lambda text: relabel(self.session, phrase.span, text))
+
+    def bars_at(self, piece: Piece, bar: int) -> range:
+        return phrase_at(piece, bar).span
+
+    def cursor_at(self, piece: Piece, point: QPointF) -> Cursor:
+        return Cursor.SplitHCursor if self._boundary_at(piece, point) else Cursor.OpenHandCursor
+
+    def tip_at(self, piece: Piece, point: QPointF) -> str:
+        phrase = phrase_at(piece, self.view.bar(point.x()))
+        beat = piece.song.metre.beat_ticks(piece.song.ticks_per_quarter)
+        pickup = f", with a {phrase.pickup_ticks / beat:.2g}-beat pickup" if phrase.pickup_ticks else ""
+        return f"{f'Phrase {phrase.label}' if phrase.sung else 'No tune'}: {piece.bars_name(phrase.span)}{pickup}"
+
+    def _boundary_at(self, piece: Piece, point: QPointF) -> int | None:
+        bar = self.view.nearest_bar_line(point.x())
+        starts = [phrase.first_bar for phrase in piece.sheet.form.phrases]
+        return starts.index(bar) if bar in starts and abs(self.view.bar_x(bar) - point.x()) <= REACH else None
+
+
+class _Carry(Gesture):
+    """A click selects the phrase. A drag carries off its form, or that of the selection if it lies in one."""
+
+    scrolls = False
+
+    def __init__(self, lane: PhraseLane, piece: Piece, start: QPointF, bars: range) -> None:
+        self._lane, self._piece, self._start, self._bars = lane, piece, start, bars
+
+    def move(self, point: QPointF, keys: Keys) -> None:
+        if is_drag(self._start.toPoint(), point.toPoint()):
+            document, bars = self._lane.session.document, self._bars
+            selected = document.selection.bars or ()
+            carried = selected if selected and bars[0] in selected and bars[-1] in selected else bars
+            self._lane.cancel()
+            drag_form(self._lane, document.project, Excerpt(self._piece.id, carried))
+
+    def release(self) -> None:
+        self._lane.session.document.select(Selection(bars=self._bars))

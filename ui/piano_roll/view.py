@@ -1,0 +1,121 @@
+"""The one mapping between pixels and music, shared by the roll and its lanes."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from melograft.engine.editing.notes import snapped
+from melograft.engine.editing.project import Piece
+from melograft.engine.music.song import Song
+
+GUTTER = 54  # the keyboard and the lanes' names
+# How many steps make a whole note.
+GRIDS = {"1/4": 4, "1/8": 8, "1/16": 16, "1/32": 32, "1/4 triplet": 6, "1/8 triplet": 12, "1/16 triplet": 24}
+_MOST_BARS_AT_FIRST, _USUAL_BARS = 36, 16
+
+
+class View(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.song = Song("", ())
+        self.left, self.scale = 0.0, 0.05  # the tick at the gutter, and pixels a tick
+        self.top, self.row = 400, 10  # pixels scrolled from the top of pitch 127, and pixels a semitone
+        self.width, self.height = 700, 300  # of the roll, without its gutter
+        self.grid = "1/16"
+        self.playhead = 0
+        self.steered = False  # the composer has scrolled or zoomed, so the view is theirs
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width / self.scale
+
+    @property
+    def step(self) -> int:
+        return 4 * self.song.ticks_per_quarter // GRIDS[self.grid]
+
+    @property
+    def bars(self) -> range:
+        """Those in sight."""
+        first, last = self.song.bar_at([int(self.left), int(self.right)]).tolist()
+        return range(first, last + 1)
+
+    @property
+    def pitches(self) -> range:
+        return range(self.pitch(self.height), self.pitch(0) + 1)
+
+    def x(self, tick: float) -> float:
+        return GUTTER + (tick - self.left) * self.scale
+
+    def bar_x(self, bar: int) -> float:
+        return self.x(int(self.song.bar_lines[min(bar, self.song.bar_count)]))
+
+    def tick(self, x: float) -> int:
+        return max(round(self.left + (x - GUTTER) / self.scale), 0)
+
+    def snapped_tick(self, x: float) -> int:
+        return int(snapped(self.song, self.tick(x), self.step))
+
+    def bar(self, x: float) -> int:
+        return int(self.song.bar_at(self.tick(x)))
+
+    def nearest_bar_line(self, x: float) -> int:
+        return int(np.abs(self.song.bar_lines - self.tick(x)).argmin())
+
+    def y(self, pitch: int) -> int:
+        """The top of that pitch's row."""
+        return (127 - pitch) * self.row - self.top
+
+    def pitch(self, y: float) -> int:
+        return min(max(127 - int((y + self.top) // self.row), 0), 127)
+
+    def scroll(self, across: float, down: float) -> None:
+        self.steered = True
+        self._place(self.left + across / self.scale, self.top + down)
+
+    def zoom(self, factor: float, x: float) -> None:
+        """The tick under `x` stays there."""
+        self.steered = True
+        tick = self.left + (x - GUTTER) / self.scale
+        whole = self.width / max(int(self.song.bar_lines[-1]), 16 * self.song.ticks_per_quarter)
+        self.scale = min(max(self.scale * factor, min(whole * 0.8, self.scale)), 800 / self.song.ticks_per_quarter)
+        self._place(tick - (x - GUTTER) / self.scale, self.top)
+
+    def zoom_rows(self, pixels: int, y: float) -> None:
+        self.steered = True
+        rows = (y + self.top) / self.row
+        self.row = min(max(self.row + pixels, 3), 28)
+        self._place(self.left, rows * self.row - y)
+
+    def frame(self, start: int, end: int) -> None:
+        self.scale = (self.width - 8) / max(end - start, 1)
+        self._place(start, self.top)
+
+    def follow(self, tick: int) -> None:
+        """Turn the page if `tick` is out of sight."""
+        if not self.left <= tick < self.right:
+            self._place(tick - 0.02 * self.width / self.scale, self.top)
+
+    def open_on(self, piece: Piece) -> None:
+        """A short piece whole, and a long one from where the tune comes in."""
+        song, lines = piece.song, piece.song.bar_lines
+        self.song, self.steered = song, False
+        if song.bar_count <= _MOST_BARS_AT_FIRST:
+            self.frame(0, max(int(lines[-1]), 4 * int(lines[-1] - lines[-2])))
+        else:
+            first = min(int(song.bar_at(piece.first_sung_tick)), song.bar_count - _USUAL_BARS)
+            self.frame(*piece.ticks_of(range(first, first + _USUAL_BARS)))
+        self.fit_pitches(piece)
+
+    def fit_pitches(self, piece: Piece) -> None:
+        tune = piece.sheet.tune
+        pitch = tune.pitch if len(tune) else piece.song.pitched_notes.pitch
+        lowest, highest = np.percentile(pitch, (0.5, 99.5)) if len(pitch) else (55, 79)
+        self.row = int(min(max(self.height // (highest - lowest + 9), 4), 14))
+        self._place(self.left, (127.5 - (lowest + highest) / 2) * self.row - self.height / 2)
+
+    def _place(self, left: float, top: float) -> None:
+        furthest = int(self.song.bar_lines[-1]) - 0.5 * self.width / self.scale
+        self.left = max(min(left, furthest), 0)
+        self.top = round(max(min(top, 128 * self.row - self.height), 0))
+        self.changed.emit()

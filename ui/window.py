@@ -1,0 +1,231 @@
+"""The main window: it lays out the panels and the roll, and gives the commands their menus."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMainWindow,
+    QProgressBar,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from melograft.engine.editing.document import Selection
+from melograft.ui.commands.correcting import CorrectionCommands
+from melograft.ui.commands.editing import EditCommands
+from melograft.ui.commands.filing import FileCommands
+from melograft.ui.commands.generating import GenerateCommands
+from melograft.ui.commands.group import Needs
+from melograft.ui.commands.listening import PlayCommands
+from melograft.ui.commands.viewing import ViewCommands, chosen_theme
+from melograft.ui.dragging import dragged_files
+from melograft.ui.icons import icon
+from melograft.ui.live.daw import DawHandle
+from melograft.ui.live.player import Player
+from melograft.ui.live.transport import TransportBar
+from melograft.ui.models import ModelProcess
+from melograft.ui.panels.banner import Banner
+from melograft.ui.panels.brief import BriefPanel
+from melograft.ui.panels.forms import FormList
+from melograft.ui.panels.header import Header
+from melograft.ui.panels.parts import PartList, PartSound
+from melograft.ui.panels.songs import SongList
+from melograft.ui.panels.takes import TakeList
+from melograft.ui.panels.welcome import Welcome
+from melograft.ui.piano_roll.editor import Editor
+from melograft.ui.piano_roll.lane import Lane
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.theme import apply_theme
+from melograft.ui.widgets import heading, label, pop_up, tool_button
+
+_SIDE_WIDTH = 244
+
+
+class Window(QMainWindow):
+    def __init__(self, models: ModelProcess) -> None:
+        super().__init__()
+        session = self.session = Session(self)
+        apply_theme(chosen_theme(session))
+        self.document, self.studio, self.player = session.document, Studio(session, models), Player(self)
+        self.editor = Editor(session)
+        self.songs, self.forms = SongList(session), FormList(session)
+        self.parts, self.takes = PartList(session, self.studio), TakeList(session, self.studio)
+        self.transport = TransportBar(self.player, self)
+        self._make_commands()
+        self._lay_out()
+        self._fill_bars()
+        session.told.connect(self.banner.tell)
+        session.warned.connect(self.banner.warn)
+        self.studio.changed.connect(self._refresh)
+        self.setWindowIcon(icon("melograft"))
+        self.setAcceptDrops(True)
+        self.resize(QSize(1440, 860).boundedTo(self.screen().availableSize()))
+        if isinstance(geometry := session.settings.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+
+    def start(self, paths: list[Path]) -> None:
+        self.files.start(paths)
+        self.editor.roll.setFocus()
+
+    def _make_commands(self) -> None:
+        session, studio, editor = self.session, self.studio, self.editor
+        self.files = FileCommands(self, session, studio)
+        edit = self.editing = EditCommands(self, session, editor.view)
+        correct = self.correcting = CorrectionCommands(self, session, studio, editor.view, self.parts)
+        make = self.generating = GenerateCommands(self, session, studio, self.takes)
+        play = self.listening = PlayCommands(self, session, editor, self.player, self.transport)
+        look = self.viewing = ViewCommands(self, session, studio, editor)
+        edit.menu.addAction(edit.command("Deselect", self._back_out, "Esc", needs=Needs.NOTHING))
+        for menu in (
+            self.files.menu,
+            edit.menu,
+            correct.menu,
+            make.menu,
+            play.menu,
+            self.transport.devices_menu,
+            look.menu,
+            look.help,
+        ):
+            self.menuBar().addMenu(menu)
+
+        on_bars = [play.loop_selection, make.locks["bars"], make.regenerate]
+        on_form = [make.use_as_form, make.keep, edit.pass_on, None, *on_bars]
+        melody, echoes = correct.melody.menuAction(), correct.echoes.menuAction()
+        menus: dict[Lane, list[QAction | None]] = {
+            editor.ruler: [
+                correct.bar_one,
+                None,
+                melody,
+                correct.key,
+                correct.chords,
+                correct.phrase,
+                echoes,
+                None,
+                *on_form,
+            ],
+            editor.phrases: [correct.phrase, melody, correct.key, echoes, None, *on_form],
+            editor.echoes: [*correct.echoes.actions()],
+            editor.origins: [*on_bars],
+            editor.locks: [*make.locks.values()],
+            editor.keys: [correct.key],
+            editor.chords: [correct.chords, correct.key],
+            editor.roll: [
+                *edit.on_notes,
+                edit.pass_on,
+                None,
+                *on_bars,
+                None,
+                correct.sung,
+                correct.pickup,
+                correct.bar_one,
+            ],
+        }
+        for lane, actions in menus.items():
+            lane.menu_wanted.connect(lambda place, actions=actions: pop_up(self, place, actions))
+
+    def _lay_out(self) -> None:
+        make, look = self.generating, self.viewing
+        self.part_sound = PartSound(self.session)
+        library = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1, minimumWidth=200)
+        library.addWidget(_column(heading("Songs", tool_button(self.files.open)), self.songs))
+        library.addWidget(_column(heading("Forms", tool_button(make.type_form)), self.forms))
+        library.addWidget(_column(heading("Parts"), self.parts, self.part_sound))
+        library.setSizes([272, 150, 210])
+
+        self.header = Header(self.session, self.editor.view, [look.attention, look.fit, *look.tools])
+        self._stage = QStackedWidget()
+        self._stage.addWidget(Welcome(self.files.open, self.files.examples))
+        self._stage.addWidget(_column(self.header, self.editor))
+        self.banner = Banner(self._stage)
+        buttons = [
+            tool_button(make.starred_only),
+            tool_button(make.flip, with_text=True),
+            *map(tool_button, (make.previous, make.next)),
+        ]
+        takes = _column(heading("Takes", *buttons), self.takes)
+        takes.setObjectName("takes")
+        takes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+        self.brief = BriefPanel(self.session, self.studio, make)
+        side = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side.setWidget(self.brief)
+        side.setFixedWidth(_SIDE_WIDTH)
+        across = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for widget in (library, _column(self._stage, takes), side):
+            across.addWidget(widget)
+        across.setStretchFactor(1, 1)
+        across.setSizes([_SIDE_WIDTH, 790, _SIDE_WIDTH])
+        self.setCentralWidget(across)
+
+    def _fill_bars(self) -> None:
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.daw_handle = DawHandle(self.files.heard_selection, self)
+        self.daw_handle.setObjectName("handle")
+        self.daw_handle.problem.connect(self.session.warned)
+        self.transport.addWidget(gap)
+        self.transport.addActions([self.editing.undo, self.editing.redo])
+        self.transport.addSeparator()
+        self.transport.addWidget(self.daw_handle)
+        self.addToolBar(self.transport)
+        self._activity = label(role="dim")
+        self._progress = QProgressBar(maximum=0, textVisible=False, maximumWidth=70, accessibleName="Working")
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(self._activity)
+        self.statusBar().addPermanentWidget(self._progress)
+
+    def _refresh(self) -> None:
+        self.setWindowTitle(f"{self.files.project_name}[*] – Melograft")
+        self.setWindowModified(self.document.modified)
+        self._stage.setCurrentIndex(self.document.piece is not None)
+        self.banner.raise_()
+        self._activity.setText(self.studio.activity[:60])
+        self._progress.setVisible(bool(self.studio.activity))
+
+    def _back_out(self) -> None:
+        """Esc undoes the most passing thing first: a drag, a generation, the selection, then messages and ghosts."""
+        if self.editor.cancel_gestures():
+            return
+        if self.studio.generating:
+            self.studio.cancel()
+        elif self.document.selection != Selection():
+            self.document.select(Selection())
+        else:
+            self.banner.dismiss()
+            self.document.stop_comparing()
+        self.session.hands_off.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dragged_files(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # a file manager would delete what was "moved"
+        event.accept()
+        self.files.open_paths(dragged_files(event))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.session.settings.setValue("geometry", self.saveGeometry())
+        self.studio.close()
+        self.files.autosave.close()
+        self.player.close()
+
+
+def _column(*items: QWidget | QHBoxLayout) -> QFrame:
+    frame = QFrame()
+    column = QVBoxLayout(frame, spacing=0)
+    column.setContentsMargins(0, 0, 0, 0)
+    for item in items:
+        column.addWidget(item) if isinstance(item, QWidget) else column.addLayout(item)
+    return frame

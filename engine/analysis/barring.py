@@ -18,9 +18,9 @@ def with_downbeat_at(song: Song, tick: int) -> Song:
     quarter, tick = song.ticks_per_quarter, max(tick, 0)
     changes = list(song.timeline.metres)
     # A short opening bar is what an earlier move left over, so it is not kept.
-    if len(changes) > 1 and changes[1].tick <= changes[0].metre.bar_ticks(quarter):
-        if changes[1].tick < changes[1].metre.bar_ticks(quarter):
-            changes[:2] = [MetreChange(0, changes[1].metre)]
+    bars = [metre.bar_ticks(quarter) for _, metre in changes[:2]]
+    if len(changes) > 1 and changes[1].tick <= bars[0] and changes[1].tick < bars[1]:
+        changes[:2] = [MetreChange(0, changes[1].metre)]
     index = sum(change.tick <= tick for change in changes) - 1
     start, metre = changes[index]
     if left_over := (tick - start) % metre.bar_ticks(quarter):

@@ -20,6 +20,7 @@ LONGEST_FRAMES = 64  # a note held for longer has died away, or was never releas
 class Frames:
     edges: Ints  # in ticks; one more than there are frames
     features: Floats  # (frames, 12, FEATURES)
+    bar: Ints
     on_beat: Flags
     sounding: Flags
     bare: bool  # one voice, so there are no chords to hear
@@ -66,7 +67,7 @@ def frames_of(song: Song) -> Frames:
     bare = _is_one_voice(notes, quarter)
     features[..., 13:16] = np.stack([on_beat, into_bar == 0, on_beat & (2 * into_bar == bar_length)], -1)[:, None]
     features[..., 16] = bare
-    return Frames(edges, features, on_beat, sounding, bare)
+    return Frames(edges, features, bars, on_beat, sounding, bare)
 
 
 def _is_one_voice(notes: Notes, quarter: int) -> bool:

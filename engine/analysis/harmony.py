@@ -14,9 +14,13 @@ from melograft.engine.music.song import Song
 from melograft.engine.weights import load_weights, weights_path
 
 CHORD_CHANGE_COST = 1.0
-KEY_CHANGE_COST = 20.0
+KEY_CHANGE_COST, STRAY_NOTE_COST = 20.0, 6.0
+SIGNATURE_ODDS, WRITTEN_KEY_ODDS = 0.5, 4.0
 SILENT_FRAMES = 12  # a longer silence ends the chord
 WINDOW_FRAMES, CONTEXT_FRAMES = 2048, 160  # the context is more than the network can hear on each side
+_OUTSIDE_SCALES = np.array(
+    [[tone not in (*key.scale, (key.tonic - 1) % 12) for key in KEYS] for tone in range(12)], np.float32
+)
 
 
 @cache
@@ -31,7 +35,11 @@ def find_harmony(song: Song, network: HarmonyNetwork | None = None) -> Harmony:
     chord_scores, change_odds, key_scores = _scores(network or harmony_network(), frames.features)
     written = written_chords(song)
     chords = written or _chords(frames, chord_scores, change_odds)
-    return Harmony(_keys(song, frames, key_scores), chords, proposed=frames.bare and not written)
+    return Harmony(
+        _keys(song, frames, np.maximum(key_scores, -6) + _signature_odds(song, bool(written))),
+        chords,
+        proposed=frames.bare and not written,
+    )
 
 
 def best_path(scores: Floats, change_costs: Floats) -> Ints:
@@ -83,10 +91,21 @@ def _chords(frames: Frames, scores: Floats, change_odds: Floats) -> tuple[ChordS
     return tuple(ChordSpan(start, end, chord) for start, end, which in runs if (chord := CHORDS[which]))
 
 
+def _signature_odds(song: Song, written: bool) -> Floats:
+    """Enough to settle a close call. C major is most programs' default, so it counts only beside written chords."""
+    signature = song.key_signature
+    if signature is None or signature == Key() and not written:
+        return np.zeros(len(KEYS))
+    if written:
+        return WRITTEN_KEY_ODDS * np.array([key == signature for key in KEYS])
+    return SIGNATURE_ODDS * np.array([key.major_tonic == signature.major_tonic for key in KEYS])
+
+
 def _keys(song: Song, frames: Frames, scores: Floats) -> tuple[KeySpan, ...]:
-    firsts = np.arange(0, len(frames.sounding), FRAMES_PER_KEY)
-    scores = np.maximum(scores, -6) * np.logical_or.reduceat(frames.sounding, firsts)[:, None]
-    middles = (song.bar_lines[:-1] + song.bar_lines[1:]) // 2
-    by_bar = scores[(np.searchsorted(frames.edges, middles, "right") - 1) // FRAMES_PER_KEY]
-    path = best_path(by_bar * len(scores) / len(by_bar), np.full(len(by_bar), KEY_CHANGE_COST))
+    """The network hears many bars at once, so the notes outside each scale tell on which bar a key changes."""
+    heard = frames.features[..., 0]
+    strays = heard @ _OUTSIDE_SCALES / np.maximum(heard.sum(1, keepdims=True), 1)
+    by_frame = scores.repeat(FRAMES_PER_KEY, 0)[: len(heard)] * frames.sounding[:, None] - STRAY_NOTE_COST * strays
+    by_bar = np.add.reduceat(by_frame, np.flatnonzero(np.diff(frames.bar, prepend=-1))) / FRAMES_PER_KEY
+    path = best_path(by_bar, np.full(len(by_bar), KEY_CHANGE_COST))
     return tuple(KeySpan(start, end, KEYS[which]) for start, end, which in _runs(path, song.bar_lines))

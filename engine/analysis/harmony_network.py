@@ -28,7 +28,7 @@ FRAMES_PER_KEY = 8
 
 @dataclass(frozen=True)
 class HarmonySizes:
-    width: int = 32
+    width: int = 48
     shared: int = 8  # how many numbers each pitch class shows to the other eleven
 
 

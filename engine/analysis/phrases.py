@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 import torch
 
+from melograft.engine.analysis.arrangement import arrangement_odds
 from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.lettering import letter_phrases
+from melograft.engine.analysis.markers import as_marked, marker_odds
 from melograft.engine.analysis.phrase_features import BarViews, bar_views
 from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes
 from melograft.engine.analysis.pickups import pickup_ticks
@@ -19,6 +21,7 @@ from melograft.engine.weights import load_weights, weights_path
 
 WINDOW_BARS, CONTEXT_BARS = 192, 40
 LEAST_CHANCE = 0.4
+LONG_PHRASE, LONG_BAR_COST = 10, 0.04
 
 
 @cache
@@ -29,10 +32,11 @@ def phrase_network() -> PhraseNetwork:
 def find_form(song: Song, tune: Notes, harmony: Harmony, network: PhraseNetwork | None = None) -> Form:
     views = bar_views(song, tune, harmony)
     scores = _phrase_scores(network or phrase_network(), views)
+    scores += (arrangement_odds(song, tune) + marker_odds(song, tune))[:, None]
     spans = [range(*ends) for ends in pairwise(_likeliest_lines(_boundary_chances(scores)))]
     pickups = [pickup_ticks(song, tune, span.start) for span in spans]
     sung = _sung(song, tune, spans, pickups)
-    labels = letter_phrases(spans, sung, views)
+    labels = as_marked(song, spans, letter_phrases(spans, sung, views))
     phrases = (Phrase(span.start, len(span), labels[n], pickups[n] * sung[n]) for n, span in enumerate(spans))
     return Form(tuple(phrases), find_echoes(song, tune))
 
@@ -66,10 +70,11 @@ def _boundary_chances(scores: Floats) -> Floats:
 def _likeliest_lines(chances: Floats) -> list[int]:
     """The boundaries with the most expected hits, which is steadier than the single likeliest cutting."""
     gains = (chances - LEAST_CHANCE).tolist()
+    # Where the chance is spread over neighbouring lines, they are one boundary: not two, and not none.
+    costs = [0.3 * (bars == 1) + LONG_BAR_COST * max(0, bars - LONG_PHRASE) for bars in range(LONGEST_PHRASE + 1)]
     best, previous = [0.0], [0]
     for line in range(1, len(gains)):
-        # Two neighbouring lines that share the chance are one boundary, not a phrase of one bar.
-        options = ((best[a] - 0.3 * (line - a == 1), a) for a in range(max(0, line - LONGEST_PHRASE), line))
+        options = ((best[a] - costs[line - a], a) for a in range(max(0, line - LONGEST_PHRASE), line))
         total, start = max(options)
         best.append(total + gains[line])
         previous.append(start)

@@ -17,7 +17,7 @@ def pickup_ticks(song: Song, tune: Notes, bar: int) -> int:
     # A file may open with a short bar that holds nothing but the pickup.
     earliest = before if bar == 1 and line < whole else before + early
     first, last = np.searchsorted(near.onset, (earliest, line - early)).tolist()
-    if first == last:
+    if first >= last:
         return 0
     # The breath before a note: the wait since the last one began, with silence counted twice.
     waits = np.diff(near.onset, prepend=near.onset[0] - 2 * whole)

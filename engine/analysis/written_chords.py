@@ -52,10 +52,8 @@ def _chords_by_sound() -> dict[tuple[int, int], Chord]:
     """The plainest name for each sound: root position, then an inversion, then a chord over a foreign bass."""
 
     def oddness(chord: Chord) -> int:
-        if chord.quality == "5":
-            return 3
-        foreign = chord.inversion not in QUALITIES[chord.quality].intervals
-        return 0 if not chord.inversion else 1 + (foreign and chord.quality not in ("maj", "min"))
+        # A ninth in the bass counts as foreign: F/G, and not Fadd9/G.
+        return (chord.inversion != 0) + (chord.inversion not in {*QUALITIES[chord.quality].intervals} - {2})
 
     chords = [Chord(root, quality, bass) for quality in QUALITIES for root in range(12) for bass in range(12)]
     return {sound_of(chord): chord for chord in reversed(sorted(chords, key=oddness))}

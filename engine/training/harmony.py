@@ -16,23 +16,45 @@ from melograft.engine.analysis.frames import frames_of
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork, HarmonySizes
 from melograft.engine.analysis.written_chords import sound_of
-from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.harmony import Harmony, Key
 from melograft.engine.music.notes import Ints
+from melograft.engine.music.song import Part
 from melograft.engine.training.harmony_band import with_band, with_blocks, with_richer_chords
-from melograft.engine.training.harmony_corpus import Labelled, folk_tunes, lead_sheets, piano_songs
+from melograft.engine.training.harmony_corpus import Labelled, bands, folk_tunes, lead_sheets, named_tune, piano_songs
 from melograft.engine.training.loop import fit
 from melograft.engine.weights import save_weights, weights_path
 
 UNKNOWN = -100  # what cross_entropy skips
 BATCH_FRAMES = 1536
 CLIP_FRAMES = (16, 64, 64, 128, 256, 256)
-SHARES = {"piano": 0.45, "piano and band": 0.1, "band": 0.15, "lead sheet": 0.08, "melody": 0.22}
+SHARES = {
+    "piano": 0.44,
+    "piano and band": 0.08,
+    "made-up band": 0.13,
+    "real band": 0.12,
+    "lead sheet": 0.06,
+    "melody": 0.14,
+    "real band's melody": 0.03,
+}
 _CHORD_INDEX = {sound_of(chord): index for index, chord in enumerate(CHORDS) if chord}
+
+
+def _key_credits() -> Tensor:
+    """The log credit that each answer gets: a row for each labelled key, then one for each key signature.
+
+    A signature seldom tells the mode, so its relative and parallel keys are as good, and it is wrong often enough
+    that no answer may cost too much.
+    """
+    signed = [[a.major_tonic == b.major_tonic or b == Key(a.tonic, True) for b in KEYS] for a in KEYS]
+    return torch.cat([torch.eye(len(KEYS)), torch.tensor(signed).float().clamp(min=0.02)]).log()
+
+
+_KEY_CREDITS = _key_credits()
 
 
 class Example(NamedTuple):
     features: np.typing.NDArray[np.uint8]  # in 32nds
-    targets: Ints  # (frames, 3): chord, whether it starts here, key
+    targets: Ints  # (frames, 3): chord, whether it starts here, row of _KEY_CREDITS
     openings: Ints  # the frames at which a clip may start
 
 
@@ -44,9 +66,11 @@ def example_of(labelled: Labelled) -> Example:
     for start, end, chord in labelled.chords:
         chords[slice(*np.searchsorted(middles, (start, end)))] = _CHORD_INDEX.get(sound_of(chord), UNKNOWN)
     for start, end, key in labelled.keys:
-        keys[slice(*np.searchsorted(middles, (start, end)))] = KEYS.index(key)
+        keys[slice(*np.searchsorted(middles, (start, end)))] = KEYS.index(key) + (0 if labelled.chords else len(KEYS))
     targets = np.stack([chords, np.diff(chords, prepend=-1) != 0, keys], -1)
-    if frames.bare:
+    if not labelled.chords:
+        targets[:, :2] = UNKNOWN
+    if frames.bare or not labelled.chords:
         targets[np.convolve(frames.sounding, np.ones(9))[4:-4] == 0] = UNKNOWN
     openings = np.searchsorted(middles, song.bar_lines[:-1])
     if labelled.phrasings:
@@ -65,6 +89,7 @@ def _on_its_bar_lines(labelled: Labelled) -> Labelled:
         replace(song, parts=tuple(replace(part, notes=part.notes.shifted(lag)) for part in song.parts)),
         tuple(span._replace(start=span.start + lag, end=span.end + lag) for span in labelled.chords),
         tuple(span._replace(start=span.start + lag, end=span.end + lag) for span in labelled.keys),
+        labelled.held_out,
     )
 
 
@@ -79,7 +104,12 @@ def _arrangements(data: Path) -> Iterator[tuple[str, Labelled]]:
         if not tune.held_out:
             yield "melody", tune
             yield "lead sheet", with_blocks(with_richer_chords(tune, rng) if rng.random() < 0.3 else tune, rng)
-            yield "band", with_band(with_richer_chords(tune, rng), rng)
+            yield "made-up band", with_band(with_richer_chords(tune, rng), rng)
+    for band in bands(data):
+        if band.keys and not band.held_out:
+            yield "real band", band
+            if len(line := named_tune(band.song)) > 100:
+                yield "real band's melody", replace(band, song=replace(band.song, parts=(Part("", line),)))
 
 
 def examples_by_kind(data: Path) -> dict[str, list[Example]]:
@@ -113,7 +143,8 @@ def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
     change_loss = F.binary_cross_entropy_with_logits(
         scores.changes.float(), changes.clamp(0).float(), known, reduction="sum"
     )
-    key_loss = F.cross_entropy(scores.keys.float().flatten(0, 1), keys.flatten(), reduction="sum")
+    keyed = keys != UNKNOWN
+    key_loss = -(scores.keys[keyed].float().log_softmax(-1) + _KEY_CREDITS[keys[keyed]]).logsumexp(-1).sum()
     return (chord_loss + change_loss + 0.5 * FRAMES_PER_KEY * key_loss) / chords.numel()
 
 
@@ -131,9 +162,9 @@ def agreement(songs: Iterable[Labelled], network: HarmonyNetwork | None = None) 
 
 
 def train(
-    data: Annotated[Path, typer.Argument(help="The folder that holds pop909-chords, pop909-phrases and nottingham.")],
+    data: Annotated[Path, typer.Argument(help="The folder that holds the data sets that the model card names.")],
     work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
-    steps: int = 6000,
+    steps: int = 12000,
     out: Path = weights_path("harmony"),  # noqa: B008
 ) -> None:
     """Train the key and chord network."""

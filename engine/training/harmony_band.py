@@ -47,7 +47,7 @@ def with_blocks(labelled: Labelled, rng: np.random.Generator) -> Labelled:
 
 
 def with_band(labelled: Labelled, rng: np.random.Generator, complete: bool = True) -> Labelled:
-    """A bass line and comping, in a new style every 16 chords. If `complete`, every chord tone is played."""
+    """A bass line and comping, in a new style every 16 chords. If `complete`, someone always comps."""
     song, notes = labelled.song, []
     for first in range(0, len(labelled.chords), 16):
         chords = labelled.chords[first : first + 16]
@@ -55,6 +55,8 @@ def with_band(labelled: Labelled, rng: np.random.Generator, complete: bool = Tru
             notes += _bass_line(chords, song.ticks_per_quarter // 2, rng)
         for _ in range(int(rng.integers(complete, 3))):
             notes += _comping(chords, song.ticks_per_quarter // 2, rng)
+        if labelled.keys and rng.random() < 0.5:
+            notes += _counter_line(chords, labelled.keys[0].key, song.ticks_per_quarter // 2, rng)
     if rng.random() < 0.5:
         interval = int(rng.choice([-12, 12]))
         notes += list(song.parts[0].notes.transposed(interval))
@@ -98,14 +100,29 @@ def _bass_line(chords: tuple[ChordSpan, ...], eighth: int, rng: np.random.Genera
     return notes
 
 
+def _counter_line(chords: tuple[ChordSpan, ...], key: Key, eighth: int, rng: np.random.Generator) -> list[Note]:
+    """Fills and riffs that wander through the scale, mostly landing on chord tones."""
+    floor, density, notes = int(rng.integers(52, 72)), rng.uniform(0.15, 0.8), []
+    for start, end, chord in chords:
+        for onset in range(start, end, eighth):
+            if rng.random() < density:
+                choices = sorted(chord.tones) if rng.random() < 0.45 else key.scale
+                pitch = _above(choices[rng.integers(len(choices))], floor)
+                notes.append(Note(onset, int(eighth * rng.uniform(0.4, 2)), pitch))
+    return notes
+
+
 def _comping(chords: tuple[ChordSpan, ...], eighth: int, rng: np.random.Generator) -> list[Note]:
     rhythms = ([0], [0], [0, 2, 4, 6], [2, 6], [1, 3, 5, 7], [0, 3, 6], [0, 2, 3, 5, 6, 7], [*range(8)])
     broken = rng.random() < 0.25
     rhythm = rhythms[-1 if broken else rng.integers(len(rhythms))]
     floor, legato = int(rng.integers(46, 68)), 1 if len(rhythm) == 1 else rng.uniform(0.25, 1)
+    power = rng.random() < 0.15
     notes = []
     for span in chords:
         voicing = _voicing(span.chord, floor)
+        if power and span.chord in (Chord(span.chord.root), Chord(span.chord.root, "min")):
+            voicing = [_above(span.chord.root, 40) + step for step in (0, 7, 12)]
         strikes = _strikes(span, rhythm, eighth, legato) or [(span.start, span.end - span.start)]
         for index, (onset, length) in enumerate(strikes):
             pitches = [voicing[index % len(voicing)]] if broken and len(strikes) >= len(voicing) else voicing

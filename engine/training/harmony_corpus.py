@@ -14,7 +14,7 @@ from melograft.engine.files.midi_events import parse_events
 from melograft.engine.files.midi_in import in_song_ticks, key_signature, read_midi
 from melograft.engine.music.harmony import ChordSpan, KeySpan
 from melograft.engine.music.notes import Note, Notes
-from melograft.engine.music.song import Part, Song
+from melograft.engine.music.song import MELODY_NAME, Part, Song
 
 
 @dataclass(frozen=True)
@@ -62,15 +62,19 @@ def lead_sheets(data: Path, split: str = "train") -> Iterator[Labelled]:
         yield Labelled(song, tuple(block_chords(Notes(blocks), 480)), keys, folder.name.endswith("2"), phrasings)
 
 
-def signed_bands(data: Path, split: str = "train") -> Iterator[Labelled]:
-    """Multi-track songs, without chords, whose key signature someone has set: C major is only the default."""
-    for row in (data / "melody-tracks" / f"{split}-songs.tsv").read_text("utf-8").splitlines():
+def bands(data: Path, every: int = 1) -> Iterator[Labelled]:
+    """Multi-track songs, with no chords. They have keys if someone set a signature: C major is only the default."""
+    for row in (data / "melody-tracks/train-songs.tsv").read_text("utf-8").splitlines()[::every]:
         name, number = row.split("\t")
-        path = data / "melody-tracks" / split / name
+        path = data / "melody-tracks/train" / name
         with suppress(UnreadableMidi):
             song = read_midi(path)
-            if song.key_signature and song.key_signature.major_tonic:
-                yield Labelled(replace(song, key_signature=None), (), _marked_keys(path, song.end), int(number) % 20 == 0)
+            keys = _marked_keys(path, song.end) if song.key_signature and song.key_signature.major_tonic else ()
+            yield Labelled(replace(song, key_signature=None), (), keys, int(number) % 20 == 0)
+
+
+def named_tune(song: Song) -> Notes:
+    return Notes.joined(part.notes for part in song.parts if part.name == MELODY_NAME and not part.drums).as_line()
 
 
 def _with_chords_apart(song: Song, keys: tuple[KeySpan, ...]) -> Labelled:

@@ -11,25 +11,27 @@ import typer
 from joblib import Memory
 from torch import Tensor
 
+from melograft.engine.analysis.arrangement import arrangement_odds
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrase_features import BAR_FEATURES, LIKENESSES, bar_views
-from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
+from melograft.engine.analysis.phrase_network import IMPOSSIBLE, LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
 from melograft.engine.analysis.phrases import find_form
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes
-from melograft.engine.training.harmony_corpus import Labelled, folk_tunes, lead_sheets
+from melograft.engine.training.harmony_corpus import Labelled, bands, folk_tunes, lead_sheets, named_tune
 from melograft.engine.training.loop import fit
 from melograft.engine.weights import save_weights, weights_path
 
 BATCH_BARS = 800
 CLIP_BARS = (12, 32, 100, 100, 100, 100)
-FOLK_SHARE = 0.12
+SHARES = {"pop": 0.67, "folk": 0.08, "band": 0.25}
 
 
 class Example(NamedTuple):
     features: Floats
     likenesses: Floats
     boundaries: tuple[Ints, ...]  # each annotator's, from bar line 0 to the last
+    odds: Floats | None = None  # for a song with no labels; its boundaries are then only places to cut clips
 
 
 def boundaries_of(phrasing: Iterable[tuple[str, int]], bars: int) -> Ints:
@@ -62,7 +64,7 @@ def _played(tune: Notes, rng: np.random.Generator) -> Notes:
 
 def examples_by_kind(data: Path) -> dict[str, list[Example]]:
     rng = np.random.default_rng(0)
-    examples: dict[str, list[Example]] = {"pop": [], "folk": []}
+    examples: dict[str, list[Example]] = {kind: [] for kind in SHARES}
     for kind, songs in (("pop", lead_sheets(data)), ("folk", map(_with_strains, folk_tunes(data)))):
         for labelled in songs:
             if labelled.phrasings and not labelled.held_out:
@@ -72,34 +74,54 @@ def examples_by_kind(data: Path) -> dict[str, list[Example]]:
                 examples[kind].append(
                     example_of(labelled, _played(tune, rng), proposed if rng.random() < 0.5 else known)
                 )
+    for band in bands(data, every=5):
+        song, tune = band.song, named_tune(band.song)
+        if not band.held_out and len(tune) > 100 and 24 <= song.bar_count <= 160 and len(song.parts) > 4:
+            odds = arrangement_odds(song, tune)
+            cuts = np.union1d(np.flatnonzero(odds > 2), (0, song.bar_count))
+            examples["band"].append(example_of(band, tune, find_harmony(song))._replace(boundaries=(cuts,), odds=odds))
     return examples
 
 
+def _clip(example: Example, length: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """At most `length` bars that make whole phrases, and those phrases' lengths. Some are left out or played twice."""
+    lines = example.boundaries[rng.integers(len(example.boundaries))]
+    first = rng.integers(min(len(lines) - 1, 2 + (lines < lines[-1] - length).sum()))
+    phrases = np.arange(first, len(lines) - 1)
+    if example.odds is None and rng.random() < 0.4:
+        phrases = np.repeat(phrases, rng.choice(3, len(phrases), p=(0.25, 0.7, 0.05)))
+    lengths = np.diff(lines)[phrases]
+    fitting = np.cumsum(lengths) <= length
+    bars = [bar for phrase in phrases[fitting] for bar in range(lines[phrase], lines[phrase + 1])]
+    return np.array(bars, np.int64), lengths[fitting]
+
+
 def _loss(network: PhraseNetwork, examples: dict[str, list[Example]], rng: np.random.Generator) -> Tensor:
-    """The negative log chance of an annotator's phrases, in clips that start and end where those do."""
+    """The negative log chance of what is known: an annotator's phrases, or else the cues in a band's backing."""
     length = int(rng.choice(CLIP_BARS))
     rows = min(BATCH_BARS // length, 24)
     features = np.zeros((rows, length, BAR_FEATURES), np.float32)
     likenesses = np.zeros((rows, LIKENESSES, length, length), np.float32)
-    wanted, counts = np.zeros((rows, length, LONGEST_PHRASE), np.float32), np.zeros(rows, np.int64)
+    known, counts = np.full((rows, length, LONGEST_PHRASE), IMPOSSIBLE, np.float32), np.zeros(rows, np.int64)
     row = 0
     while row < rows:
-        songs = examples["folk" if rng.random() < FOLK_SHARE else "pop"]
+        songs = examples[rng.choice(list(SHARES), p=list(SHARES.values()))]
         example = songs[rng.integers(len(songs))]
-        lines = example.boundaries[rng.integers(len(example.boundaries))]
-        start = rng.choice(lines[:-1][: 2 + (lines[:-1] < lines[-1] - length).sum()])
-        lines = lines[(lines >= start) & (lines <= start + length)] - start
-        if len(lines) > 1 and np.diff(lines).max() <= LONGEST_PHRASE:
-            count = counts[row] = lines[-1]
-            clip = slice(start, start + count)
-            features[row, :count] = example.features[clip]
-            likenesses[row, :, :count, :count] = example.likenesses[:, clip, clip]
-            wanted[row, lines[:-1], np.diff(lines) - 1] = 1
-            row += 1
-    bars = torch.from_numpy(counts)
-    scores = network(torch.from_numpy(features), torch.from_numpy(likenesses), bars)
-    totals = log_totals(scores).gather(1, bars[:, None])
-    return (totals.sum() - (scores * torch.from_numpy(wanted)).sum()) / bars.sum()
+        bars, lengths = _clip(example, length, rng)
+        if not len(bars) or example.odds is None and lengths.max() > LONGEST_PHRASE:
+            continue
+        count = counts[row] = len(bars)
+        features[row, :count] = example.features[bars]
+        likenesses[row, :, :count, :count] = example.likenesses[:, bars[:, None], bars]
+        if example.odds is None:
+            known[row, np.cumsum(lengths) - lengths, lengths - 1] = 0
+        else:
+            known[row, :count] = example.odds[bars, None]
+        row += 1
+    ends = torch.from_numpy(counts)
+    scores = network(torch.from_numpy(features), torch.from_numpy(likenesses), ends)
+    totals = log_totals(torch.cat([scores, scores + torch.from_numpy(known)])).gather(1, ends.repeat(2)[:, None])
+    return (totals[:rows].sum() - totals[rows:].sum()) / ends.sum()
 
 
 def boundary_f1(found: Iterable[int], wanted: Iterable[int]) -> float:
@@ -119,7 +141,7 @@ def agreement(songs: Iterable[Labelled], network: PhraseNetwork | None = None) -
 
 
 def train(
-    data: Annotated[Path, typer.Argument(help="The folder that holds pop909-chords, pop909-phrases and nottingham.")],
+    data: Annotated[Path, typer.Argument(help="The folder that holds the data sets that the model card names.")],
     work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
     steps: int = 2000,
     out: Path = weights_path("phrases"),  # noqa: B008

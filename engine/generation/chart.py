@@ -1,0 +1,87 @@
+"""Chords bar by bar: one for each half beat, in the form that can travel with a bar or be laid over another metre."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+
+import numpy as np
+
+from melograft.engine.generation.bars import BEAT, CHORD_STEPS, STEPS, chord_code
+from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key
+from melograft.engine.music.notes import Ints
+from melograft.engine.music.take import Progression
+
+BarChords = tuple[Chord | None, ...]
+
+# For sections that the content cannot supply: scale degrees from 0, a bar each, which all start away from home.
+_CONTRASTS = {
+    False: ((3, 4, 2, 5, 3, 0, 1, 4), (5, 3, 0, 4, 5, 3, 1, 4), (3, 0, 3, 0, 5, 1, 3, 4), (1, 4, 0, 5, 1, 3, 4, 4)),
+    True: ((5, 6, 2, 0, 5, 3, 6, 4), (3, 6, 2, 5, 3, 0, 5, 6), (2, 6, 3, 0, 5, 2, 3, 4), (5, 2, 6, 0, 5, 3, 4, 4)),
+}
+
+
+def chart_of(harmony: Harmony, lines: Ints, steps: Ints) -> Progression:
+    starts = [span.start for span in harmony.chords]
+
+    def at(tick: float) -> Chord | None:
+        span = harmony.chords[index - 1] if (index := bisect_right(starts, tick)) else None
+        return span.chord if span and tick < span.end else None
+
+    bars = zip(lines.tolist(), np.diff(lines).tolist(), map(_slots, steps.tolist()), strict=False)
+    return tuple(tuple(at(start + ticks * (i + 0.5) / slots) for i in range(slots)) for start, ticks, slots in bars)
+
+
+def chord_spans(chart: Sequence[BarChords], lines: Ints) -> tuple[ChordSpan, ...]:
+    """A chord that lasts over a bar line is struck again there."""
+    spans = []
+    for chords, start, end in zip(chart, lines.tolist(), lines[1:].tolist(), strict=False):
+        for chord, run in groupby(range(len(chords)), chords.__getitem__):
+            slots = list(run)
+            first, last = (start + (end - start) * slot // len(chords) for slot in (slots[0], slots[-1] + 1))
+            if chord and last > 0:
+                spans.append(ChordSpan(max(first, 0), last, chord))
+    return tuple(spans)
+
+
+def fitted(chords: BarChords, steps: int) -> BarChords:
+    """Any number of chords over a bar of that many steps, changing on beats where they can."""
+    slots = _slots(steps)
+    if len(chords) == slots:
+        return chords
+    chords = chords[:: math.gcd(*(len(list(run)) for _, run in groupby(chords)))]
+    per_beat = BEAT // CHORD_STEPS
+    grain = per_beat if len(chords) * per_beat <= slots else 1
+    return tuple(chords[slot // grain * grain * len(chords) // slots] for slot in range(slots))
+
+
+def cycled(progression: Progression, bars: int, upbeat: bool) -> Progression:
+    """Typed chords over that many bars. A first bar that holds only an upbeat comes before them."""
+    return tuple(progression[(bar - int(upbeat)) % len(progression)] for bar in range(bars))
+
+
+def transposed(chords: BarChords, semitones: int) -> BarChords:
+    return tuple(chord and chord.transposed(semitones) for chord in chords) if semitones % 12 else chords
+
+
+@cache
+def chord_codes(chords: BarChords, shift: int) -> tuple[int, ...]:
+    """As a bar's record holds them, where `shift` leads from the model's key to the chords'."""
+    codes = tuple(map(chord_code, transposed(chords, -shift)))
+    return codes + codes[-1:] * (STEPS // CHORD_STEPS - len(codes))
+
+
+def triad(key: Key, degree: int) -> Chord:
+    root, third, fifth = (key.scale[(degree + step) % 7] for step in (0, 2, 4))
+    return Chord(root, "maj" if (third - root) % 12 == 4 else "min" if (fifth - root) % 12 == 7 else "dim")
+
+
+def contrasting(key: Key, bars: int, which: int) -> list[Chord]:
+    """A chord a bar for a new section. It ends on the progression's last chord, which leads home."""
+    degrees = _CONTRASTS[key.minor][which % len(_CONTRASTS[key.minor])]
+    return [triad(key, degrees[bar % len(degrees) if bar < bars - 1 else -1]) for bar in range(bars)]
+
+
+def _slots(steps: int) -> int:
+    return -(-steps // CHORD_STEPS)

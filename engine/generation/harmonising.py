@@ -1,0 +1,83 @@
+"""Which chords, and which bars of the band, a graft has where they do not simply travel with the tune."""
+
+from itertools import groupby
+
+import numpy as np
+
+from melograft.engine.errors import InvalidInput
+from melograft.engine.generation import bars as tokens
+from melograft.engine.generation.chart import BarChords, contrasting, cycled, transposed
+from melograft.engine.generation.outline import Outline
+from melograft.engine.generation.score import Score
+from melograft.engine.music.harmony import Key
+from melograft.engine.music.notes import Flags, Ints
+from melograft.engine.music.take import ChordSource, Progression
+
+_SECTION_BARS = 4  # less than this is too short to want harmony of its own
+_LEAST_BEFORE_CONTRAST = 8
+
+
+def given_chart(
+    chords: ChordSource | Progression,
+    content: Score,
+    reference: Score | None,
+    outline: Outline,
+    homes: Ints,
+    shift: int,
+) -> tuple[dict[int, BarChords], Ints]:
+    """Every bar's chords, and the homes that go with them."""
+    if not isinstance(chords, ChordSource):
+        return dict(enumerate(cycled(chords, len(homes), outline.entries[0] >= 0.5))), homes
+    if chords == ChordSource.REFERENCE:
+        if reference is None:
+            raise InvalidInput("A typed form has no chords; take them from the content, or type them.")
+        interval = shift - reference.sheet.harmony.key.major_tonic
+        return {bar: transposed(chords, interval) for bar, chords in enumerate(reference.chart)}, homes
+    sung = [phrase for phrase in content.sheet.form.phrases if phrase.sung] or content.sheet.form.phrases
+    first, stop = sung[0].first_bar, sung[-1].span.stop
+    start = next((phrase.first_bar for phrase in outline.form.phrases if phrase.sung), 0)
+    homes = first + (np.arange(len(homes)) - start) % (stop - first)
+    return {
+        bar: transposed(content.chart[home], shift - int(content.shifts[home])) for bar, home in enumerate(homes)
+    }, homes
+
+
+def contrasting_chart(content: Score, outline: Outline, key: Key, rng: np.random.Generator) -> dict[int, BarChords]:
+    """Chords of their own for the sections that begin after the content has run out, so that they do not drone."""
+    left = max(len(np.unique(tokens.first_equals(content.bars["pitch"][content.sung]))), _LEAST_BEFORE_CONTRAST) - 1
+    is_new = outline.sung & (outline.repeats == np.arange(len(outline.sung)))
+    progressions: dict[str, int | None] = {}
+    chart: dict[int, BarChords] = {}
+    first_choice = int(rng.integers(100))
+    for phrase in (phrase for phrase in outline.form.phrases if phrase.sung):
+        if phrase.letter not in progressions:
+            runs_out = left <= 0 and phrase.bars >= _SECTION_BARS
+            progressions[phrase.letter] = first_choice + len(progressions) if runs_out else None
+            left -= phrase.bars
+        if (which := progressions[phrase.letter]) is not None:
+            chords = zip(phrase.span, contrasting(key, phrase.bars, which), strict=True)
+            chart |= {bar: (chord,) for bar, chord in chords if is_new[bar]}
+    return {bar: chart[first] for bar, first in enumerate(outline.repeats.tolist()) if first in chart}
+
+
+def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:
+    """`homes` with the silent bars filled: from the content's own intro or interlude, or else by playing on."""
+    count, first = len(content.bars), int(content.sung.argmax())
+    usual = content.bars["steps"] == np.median(content.bars["steps"][content.sung])
+    playing = content.bars["chords"].any(1) & usual
+    stretches = _stretches(playing & ~content.sung)
+    interlude = max(stretches, key=lambda bars: min(len(bars), 8), default=range(0))
+    if len(interlude) < 2:
+        interlude = range(first, min(first + 8, count))
+    homes = homes.copy()
+    for rest in _stretches(~sung):
+        if len(rest) == 1 and rest.start and homes[rest.start - 1] + 1 < count and usual[homes[rest.start - 1] + 1]:
+            homes[rest.start] = homes[rest.start - 1] + 1
+        else:  # counted back from the end, so that it leads into the tune
+            homes[rest] = np.array(interlude)[np.arange(-len(rest), 0) % len(interlude)]
+    return homes
+
+
+def _stretches(flags: Flags) -> list[range]:
+    runs = (list(run) for flag, run in groupby(range(len(flags)), flags.__getitem__) if flag)
+    return [range(run[0], run[-1] + 1) for run in runs]

@@ -1,0 +1,96 @@
+"""What the content gives to a take: its bars, their pickups, and the habits that new bars should keep."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from melograft.engine.analysis.pickups import pickup_ticks
+from melograft.engine.generation import bars as tokens
+from melograft.engine.generation.bars import BEAT, PITCHES, STEP, WHITE_KEYS, Bars, Breath
+from melograft.engine.generation.hearing import Heard
+from melograft.engine.generation.score import Score
+from melograft.engine.generation.vae import Vae
+from melograft.engine.music.notes import Flags, Floats, Ints
+
+WIDEST_STEP = 7  # semitones; a wider move is a leap that a singer feels
+_LEAST_COMPASS, _HEADROOM = 14, 2
+
+
+@dataclass(frozen=True)
+class Pickups:
+    """The content's upbeats, each with the bar that it leads into."""
+
+    starts: Ints  # the step where each begins
+    before: Bars
+    after: Bars
+
+    def ends(self, bars: Bars) -> Flags:
+        """Which of them each bar ends with: (bars, pickups)."""
+        differs = bars["pitch"][:, None] != self.before["pitch"]
+        return np.asarray(~(differs & (self.starts[:, None] <= STEP)).any(-1))
+
+    def awaited(self, bars: Bars) -> Flags:
+        """Which of them each bar opens as if it followed."""
+        differs = bars["pitch"][:, None] != self.after["pitch"]
+        reach = np.maximum(self.after["split"], tokens.first_step(self.after) + 1)
+        return np.asarray(~(differs & (reach[:, None] > STEP)).any(-1))
+
+    def parted(self, before: Bars, after: Bars) -> Floats:
+        """For each pair, 1 if an upbeat leads nowhere, and 1 if a phrase has lost its own: (before, after)."""
+        ends, awaited = self.ends(before), self.awaited(after)
+        apart = ~(ends @ awaited.T)
+        return np.asarray(apart * (1.0 * ends.any(1)[:, None] + awaited.any(1)))
+
+
+@dataclass(frozen=True)
+class Material:
+    score: Score
+    heard: Heard
+    pickups: Pickups
+    surprise: float  # nats a note under the decoder alone, which new bars should not pass
+    fits: Floats  # how well each bar suits its chords; for a silent bar, how well the rest do
+    repeated: float  # the share of its moves that stay on one pitch
+    places: Flags  # the steps where a new note may start
+    pitches: Flags  # the pitches that a new note may take, beside those of its chord
+    compass: tuple[int, int]
+
+    @property
+    def bars(self) -> Bars:
+        return self.score.bars
+
+
+def material_of(vae: Vae, score: Score) -> Material:
+    bars = score.bars[score.sung]
+    bars["breath"] = Breath.ANY
+    losses = vae.decoder(bars, vae.decoder.silence(len(bars)), np.zeros(len(bars), np.int64))
+    _, step = np.nonzero(bars["pitch"])
+    pitch = bars["pitch"][bars["pitch"] > 0].astype(np.int64)
+
+    # A division of the beat, or a chromatic note, must be more than a slip for new bars to use it.
+    usual = np.flatnonzero(np.bincount(step % BEAT) > 0.02 * len(step))
+    eighths = (0, 4, 8) if bars["compound"].mean() > 0.5 else (0, 6)
+    classes = np.union1d(WHITE_KEYS % 12, np.flatnonzero(np.bincount(pitch % 12) > 0.03 * len(pitch)))
+    low, high = np.percentile(pitch, (1, 99), method="nearest")
+    room = max(_HEADROOM, (_LEAST_COMPASS - (high - low) + 1) // 2)
+    return Material(
+        score,
+        Heard.of(vae, score.bars),
+        _pickups(score),
+        float((losses.onsets + losses.pitches).sum()) / (len(pitch) + len(bars)),
+        np.where(score.sung, tokens.chord_fit(score.bars), tokens.chord_fit(bars).mean()),
+        float(np.mean(np.diff(pitch) == 0)) if len(pitch) > 1 else 0,
+        np.isin(STEP % BEAT, [*usual, *eighths]),
+        np.isin(np.arange(PITCHES) % 12, classes),
+        (max(int(low - room), 1), min(int(high + room), PITCHES - 1)),
+    )
+
+
+def _pickups(score: Score) -> Pickups:
+    led_into = np.flatnonzero(score.sung[1:] & score.sung[:-1]) + 1
+    led_into = led_into[np.unique(tokens.first_equals(*(score.bars["pitch"][led_into - i] for i in (0, 1))))]
+    ticks = np.array([pickup_ticks(score.sheet.song, score.notes, bar) for bar in led_into.tolist()])
+    before = score.bars[led_into - 1]
+    starts = np.floor(before["steps"] - ticks / score.step_ticks[led_into - 1] - 0.5).astype(np.int64)
+    # Longer than this, the notes are a bar's own material and no longer an upbeat.
+    kept = (ticks > 0) & (starts >= before["steps"] // 2 - 1) & (starts <= tokens.last_step(before))
+    return Pickups(starts[kept], before[kept], score.bars[led_into[kept]])

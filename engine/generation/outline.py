@@ -1,0 +1,156 @@
+"""What a reference gives to a take: its attention, repeats, phrases and breaths. It holds no note of the tune."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from melograft.engine.generation import bars as tokens
+from melograft.engine.generation.bars import DEGREE, Breath
+from melograft.engine.generation.form_attention import Attention
+from melograft.engine.generation.hearing import Heard, whole_bars
+from melograft.engine.generation.score import Score
+from melograft.engine.generation.vae import Vae
+from melograft.engine.music.form import Echo, Form, Relation
+from melograft.engine.music.notes import Flags, Floats, Ints
+
+UNRELATED = (0.45, 0.25, 0.12)
+# The kinship that each relation stands for: rhythm, contour and pitch, in the first half and the second.
+_KINSHIP = {
+    Relation.REPEAT: ((1, 1, 1), (1, 1, 1)),
+    Relation.SEQUENCE: ((1, 1, 0.1), (1, 1, 0.1)),
+    Relation.VARIATION: ((1, 1, 1), (0.6, 0.4, 0.3)),
+    Relation.RHYTHM: ((1, 0.4, 0.15), (1, 0.4, 0.15)),
+}
+_USUAL_NOTES = 3  # in a half bar, for a form that has none
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Each array has a row for each bar."""
+
+    form: Form
+    sung: Flags
+    repeats: Ints  # the first bar with the same notes, which may be the bar itself
+    heads: Floats  # (bars, bars, 2, 3): kinship
+    kinship: Floats  # (bars, bars)
+    stated: Flags  # (bars, bars): pairs whose kinship the form says something about
+    attention: Attention
+    gaps: Floats  # the longest wait for a next note, in bars; NaN where the form leaves it open
+    closes: Flags  # a phrase comes to rest on the tonic here
+    entries: Floats  # after a silence, how far into the bar the tune comes in; else 0
+    ends_well: bool  # the last bar comes to rest as it is, so its earlier repeats can too
+    sequences: dict[int, tuple[int, int]]  # a bar's model, and how many scale steps it has moved
+
+    @property
+    def last(self) -> int:
+        return int(np.flatnonzero(self.sung)[-1])
+
+    @property
+    def phrase_starts(self) -> Flags:
+        return np.isin(np.arange(len(self.sung)), [phrase.first_bar for phrase in self.form.phrases])
+
+    def parted(self, *kinds: np.ndarray) -> "Outline":
+        """Bars stay repeats of each other only if they are also of the same kinds."""
+        return replace(self, repeats=tokens.first_equals(self.repeats, *kinds))
+
+
+def outline_of_song(vae: Vae, score: Score) -> Outline:
+    bars, sung, form = score.bars, score.sung, score.sheet.form
+    heard = Heard.of(vae, bars)
+    # A repeat in a new key is one too, and so is a repeat whose key was misjudged.
+    real = np.where(bars["pitch"] > 0, bars["pitch"] + score.shifts[:, None], 0)
+    repeats = tokens.first_equals(bars["pitch"], bars["steps"])
+    repeats = np.minimum(repeats, repeats[tokens.first_equals(real, bars["steps"])])
+    heads = heard.heads(heard)
+    sequences = {}
+    first_degrees = DEGREE[tokens.pitch_at(bars, tokens.first_step(bars))]
+    for echo in form.echoes:
+        if sung[echo.bar] and sung[echo.source]:
+            if echo.corrected:
+                _impose(echo, heads, repeats)
+            if echo.relation == Relation.SEQUENCE:
+                sequences[echo.bar] = echo.source, int(first_degrees[echo.bar] - first_degrees[echo.source]) or 1
+    phrase_ends = np.isin(np.arange(len(bars)), [phrase.span[-1] for phrase in form.phrases if phrase.sung])
+    after_silence = sung & ~np.append(False, sung[:-1])
+    return Outline(
+        form,
+        sung,
+        _resolved(repeats),
+        heads,
+        whole_bars(heads, heard.counts, heard.counts),
+        np.outer(sung, sung),
+        _attend(vae, heads, heard.counts),
+        tokens.longest_gap(bars, tokens.waits(bars))[0],
+        (bars["breath"] == Breath.CLOSES) & (phrase_ends | ~np.append(sung[1:], False)),
+        tokens.first_step(bars) / bars["steps"] * after_silence,
+        bool(tokens.last_step(bars[sung][-1]) <= 0.75 * bars["steps"][sung][-1]),
+        sequences,
+    )
+
+
+def outline_of_form(vae: Vae, form: Form) -> Outline:
+    """For a typed form. Its phrases breathe every four bars, and close unless a variant is about to answer them."""
+    count = form.bar_count
+    phrase_of = np.repeat(np.arange(len(form.phrases)), [phrase.bars for phrase in form.phrases])
+    sung = np.array([phrase.sung for phrase in form.phrases])[phrase_of]
+    heads = np.tile(np.array(UNRELATED, np.float32), (count, count, 2, 1))
+    heads[np.arange(count), np.arange(count)] = 1
+    repeats = np.arange(count)
+    for echo in sorted(form.echoes, key=lambda echo: echo.bar):
+        _impose(echo, heads, repeats)
+    gaps, closes = np.full(count, np.nan), np.zeros(count, bool)
+    for phrase, following in zip(form.phrases, [*form.phrases[1:], None], strict=True):
+        gaps[[*phrase.span[3:-2:4], phrase.span[-1]]] = 0.75
+        answered = following and following.letter == phrase.letter and following.label != phrase.label
+        closes[phrase.span[-1]] = (
+            phrase.sung and phrase.letter == form.phrases[phrase_of[sung.argmax()]].letter and not answered
+        )
+    counts = np.outer(sung, [_USUAL_NOTES] * 2)
+    kinship = whole_bars(heads, counts, counts)
+    # How the bars of one section relate is left to the content.
+    letters = np.array([phrase.letter for phrase in form.phrases])[phrase_of]
+    stated = np.outer(sung, sung) & ((letters[:, None] != letters) | (kinship > np.mean(UNRELATED) + 0.01))
+    sequences = {echo.bar: (echo.source, 1) for echo in form.echoes if echo.relation == Relation.SEQUENCE}
+    attention = _attend(vae, heads, counts)
+    return Outline(
+        form,
+        sung,
+        _resolved(repeats),
+        heads,
+        kinship,
+        stated,
+        attention,
+        gaps,
+        closes,
+        np.zeros(count),
+        True,
+        sequences,
+    )
+
+
+def _attend(vae: Vae, heads: Floats, counts: Ints) -> Attention:
+    device = vae.decoder.offsets.device
+    attention: Attention = vae.attention(torch.as_tensor(heads, device=device), torch.as_tensor(counts, device=device))
+    return attention
+
+
+def _impose(echo: Echo, heads: Floats, repeats: Ints) -> None:
+    """Make the bar as akin to its source, and through it to the source's kin, as the echo says."""
+    bar = echo.bar
+    if echo.relation == Relation.NEW:
+        kin = np.minimum(heads[bar], UNRELATED)
+    else:
+        stated = np.array(_KINSHIP[echo.relation])
+        kin = np.maximum(heads[echo.source] * stated, np.minimum(heads[echo.source], UNRELATED))
+        kin[echo.source] = stated
+    heads[bar] = heads[:, bar] = kin
+    heads[bar, bar] = 1
+    repeats[bar] = echo.source if echo.relation == Relation.REPEAT else bar
+
+
+def _resolved(repeats: Ints) -> Ints:
+    """A repeat of a repeat points at the first."""
+    while (repeats[repeats] != repeats).any():
+        repeats = repeats[repeats]
+    return repeats

@@ -1,0 +1,160 @@
+"""What might stand in a bar, drawn from the reference's attention: decoded afresh, or spliced from halves."""
+
+import numpy as np
+import torch
+
+from melograft.engine.generation import bars as tokens
+from melograft.engine.generation.bars import BEAT, PAUSE, STEP, Bars, Breath
+from melograft.engine.generation.decoder import EXACT, FREE, level_of
+from melograft.engine.generation.draft import INVENTED, Commission, Draft, content_bars
+from melograft.engine.generation.encoder import Aspect
+from melograft.engine.generation.form_attention import HEAD_OF_ASPECT
+from melograft.engine.generation.sampler import Context, Sampler
+from melograft.engine.generation.shaping import bent, breathing, ended
+from melograft.engine.music.notes import Floats, Ints
+
+_SAME = 0.97  # kinship from which a head is taken over exactly
+_CONTENT_BARS, _HALF_DONORS = 12, 5
+
+
+class Proposer:
+    def __init__(self, commission: Commission, draft: Draft, rng: np.random.Generator) -> None:
+        self.commission, self.draft, self.rng = commission, draft, rng
+        material = commission.material
+        low, high = material.compass
+        pitches = (
+            material.pitches & (np.arange(len(material.pitches)) >= low) & (np.arange(len(material.pitches)) <= high)
+        )
+        self.sampler = Sampler(commission.vae.decoder, rng, 0.9, material.places, pitches)
+
+    def attended(self, bar: int, count: int) -> Ints:
+        """Draws from the attention: the bar that each half and aspect points at, (count, 2, 3)."""
+        attention = self.commission.outline.attention.of_bar(bar)
+        noise = torch.as_tensor(self.rng.standard_normal((count, *attention.mu.shape[1:]), np.float32))
+        weights = attention.weights(noise.to(attention.mu.device)).cpu().numpy()
+        # One draw serves the whole bar, so that halves which are both in doubt tend to go the same way.
+        chosen = (weights.cumsum(1) < 0.999 * self.rng.random((count, 1, 1, 1))).sum(1)
+        return np.asarray(attention.choices[0].cpu().numpy()[chosen][..., HEAD_OF_ASPECT])
+
+    def decoded(self, bar: int, context: Context, count: int) -> Bars:
+        """Equation 5: each head comes from the take's own earlier bar, as closely as in the form, or from the content."""
+        commission, draft = self.commission, self.draft
+        outline, decoder, start = commission.outline, commission.vae.decoder, commission.first_draft[bar]
+        pointers = self.attended(bar, count)
+        inherits = pointers != bar
+        half, aspect = np.ogrid[:2, : len(Aspect)]
+        kinship = np.where(inherits, outline.heads[bar, pointers, half, aspect], self._own_kinship(bar, count))
+        # A tune can be followed exactly only in its own rhythm.
+        mismatched = (pointers != pointers[..., :1]) | (kinship[..., :1] < _SAME)
+        kinship = np.where(mismatched, np.minimum(kinship, 0.85), kinship)
+        levels = level_of(torch.as_tensor(kinship)).numpy()
+        levels = np.where(kinship >= _SAME, EXACT, np.where(kinship <= 0, FREE, levels))
+        own = commission.material.heard.codes[int(start["source"])]
+        codes = torch.where(decoder.tensor(inherits)[..., None] > 0, draft.heard.codes[pointers, half, aspect], own)
+
+        settings = np.repeat(start, count)
+        tune_from = pointers[:, 0, Aspect.PITCH]
+        settings["inherited"] = (tune_from != bar) & (kinship[:, 0].mean(1) > 0.5)
+        invented = kinship[..., Aspect.CONTOUR :].mean((1, 2)) < 0.3
+        settings["source"] = np.where(settings["inherited"], tune_from, np.where(invented, INVENTED, start["source"]))
+        if not commission.given_chords[bar]:
+            travels = settings["inherited"] & (kinship[:, 0, Aspect.PITCH] > 0.6) & ~commission.given_chords[tune_from]
+            travels &= draft.bars["steps"][tune_from] == start["steps"]
+            for field in ("home", "chords"):
+                settings[field][travels] = draft.bars[field][tune_from[travels]]
+        settings["breath"] = self._breath(bar) * (levels < EXACT).any((1, 2))
+        components = decoder.components(codes, decoder.tensor(levels))
+        return self.sampler.sample(settings, components, context, commission.limits[bar])
+
+    def spliced(self, bar: int, to_content: Floats) -> Bars:
+        """Bars that need no decoding: the content's, and first halves joined to second halves."""
+        commission, bars = self.commission, self.draft.bars
+        outline, start = commission.outline, commission.first_draft[bar]
+        pointed = np.unique(self.attended(bar, 6))
+        others = np.flatnonzero(outline.sung & (outline.repeats == np.arange(len(bars))))
+        closest = others[np.argsort(-outline.kinship[bar, others])[:3]]
+        relatives = np.setdiff1d(np.union1d(pointed, closest), np.flatnonzero(outline.repeats == bar))
+        inherited = bars[relatives]
+        inherited["source"], inherited["inherited"] = relatives, True
+
+        content = self._content_near(bar, to_content)
+        donors = self._in_metre(np.concatenate([bars[[bar]], inherited, content[:_HALF_DONORS]]), start)
+        early, late = np.repeat(donors, len(donors)), np.tile(donors, len(donors))
+        proposals = [self._in_metre(content, start), tokens.spliced(early, late, early["split"])]
+        if bar in outline.sequences:
+            model, steps = outline.sequences[bar]
+            moved = self._in_metre(np.concatenate([bars[[bar]], content]), start)
+            moved = tokens.with_notes(moved, bars[[model]])
+            moved["pitch"], moved["source"], moved["inherited"] = tokens.stepped(moved["pitch"], steps), model, True
+            proposals.append(moved[(moved["pitch"].max(1) <= commission.material.compass[1] + 2)])
+        if commission.limits[bar].line is not None:
+            proposals.append(self._retimed(bars[bar]))
+        return np.concatenate(proposals)
+
+    def reshaped(self, bar: int, proposals: Bars) -> Bars:
+        """These bars with the breath, cadence or upbeat that their place calls for."""
+        commission, following = self.commission, self.draft.bars[bar + 1 : bar + 2]
+        if bar == commission.ending:
+            return ended(proposals, commission.given_chords[bar])
+        shapes = [proposals]
+        if self._breath(bar) >= Breath.PAUSES:
+            shapes.append(breathing(proposals, commission.outline.closes[bar]))
+        if commission.given_chords[bar]:
+            shapes.append(bent(proposals))
+        pickups = commission.material.pickups
+        ends, awaited = pickups.ends(proposals), pickups.awaited(following).any(0)
+        if (orphaned := ends.any(1) & ~(ends & awaited).any(1)).any():
+            cut = proposals[orphaned]
+            cut["pitch"] *= pickups.starts[ends[orphaned].argmax(1), None] > STEP
+            shapes.append(cut)
+        if awaited.any():
+            pickup, plain = awaited.argmax(), np.concatenate(shapes)
+            shapes.append(tokens.spliced(plain, pickups.before[[pickup]], np.full(len(plain), pickups.starts[pickup])))
+        return np.concatenate(shapes)
+
+    def _breath(self, bar: int) -> Breath:
+        outline = self.commission.outline
+        if outline.closes[bar] or bar == self.commission.ending:
+            return Breath.CLOSES
+        return (
+            Breath.ANY if np.isnan(outline.gaps[bar]) else Breath.PAUSES if outline.gaps[bar] >= PAUSE else Breath.FLOWS
+        )
+
+    def _own_kinship(self, bar: int, count: int) -> Floats:
+        """How closely each draw follows the content where it inherits nothing. The first draw is the plainest."""
+        closeness = self.commission.closeness[bar]
+        stray = self.rng.normal(0, 0.35, (count, 1, 1)) + self.rng.normal(0, 0.2, (count, 2, 2))[..., HEAD_OF_ASPECT]
+        stray[0] = 0
+        kinship = np.minimum(closeness + stray + (0.2 * (1 - closeness), 0, 0), 1)
+        return np.asarray(np.where(kinship < 0.25, 0, kinship))
+
+    def _content_near(self, bar: int, to_content: Floats) -> Bars:
+        """Bars of the content, first those that would carry on from the bar before or lead to the bar after."""
+        commission = self.commission
+        own = int(commission.first_draft["source"][bar])
+        if commission.in_place:
+            return content_bars(commission.material, np.array([own]))
+        promise = 0.5 * self.rng.random(to_content.shape[1])
+        if bar > 0:
+            promise[1:] += to_content[bar - 1, :-1]
+        if bar + 1 < len(to_content):
+            promise[:-1] += to_content[bar + 1, 1:]
+        promise[own] = np.inf
+        order = np.argsort(-promise)
+        order = order[commission.material.score.sung[order]][: 3 * _CONTENT_BARS]
+        distinct = np.unique(tokens.first_equals(commission.material.bars["pitch"][order]))
+        return content_bars(commission.material, order[distinct[:_CONTENT_BARS]])
+
+    def _retimed(self, bar: Bars) -> Bars:
+        """The bar with one note early or late by an eighth or a beat, for each of its notes."""
+        sizes = np.array([-1, 1])[:, None] * (4 if bar["compound"] else 6, BEAT)
+        was, shift = (x.ravel() for x in np.meshgrid(np.flatnonzero(bar["pitch"]), sizes))
+        inside = (was + shift >= 0) & (was + shift < bar["steps"])
+        was, now = was[inside], (was + shift)[inside]
+        bars, row = np.repeat(bar, len(was)), np.arange(len(was))
+        bars["pitch"][row, now], bars["pitch"][row, was], bars["length"] = bar["pitch"][was], 0, tokens.LEGATO
+        return bars
+
+    @staticmethod
+    def _in_metre(bars: Bars, model: Bars) -> Bars:
+        return bars[(bars["steps"] == model["steps"]) & (bars["compound"] == model["compound"])]

@@ -1,0 +1,179 @@
+"""Choose among proposals for a bar, by the model's own measures and a few rules of singing.
+
+Form and closeness are kinships between the encoder's codes, and surprise is the decoder's. Every term is scaled so
+that 1 is the whole of one bar's worth, and looks at the bars on both sides.
+"""
+
+import numpy as np
+
+from melograft.engine.generation import bars as tokens
+from melograft.engine.generation.bars import DEGREE, PAUSE, Bars, Breath
+from melograft.engine.generation.draft import Commission, Draft
+from melograft.engine.generation.hearing import Heard
+from melograft.engine.generation.material import WIDEST_STEP
+from melograft.engine.generation.sampler import Context
+from melograft.engine.music.notes import Floats, Ints
+
+FORM, CLOSENESS, SURPRISE = 1.5, 1.3, 0.1
+BREATH, CADENCE, PICKUP, SEQUENCE, FIT, CHORD_JUMP = 0.2, 0.15, 0.08, 0.15, 1.2, 0.04
+LEAP, MONOTONY, FALSE_REPEAT = 0.15, 0.06, 0.4
+
+
+def pausing(gaps: Floats) -> Floats:
+    """How much of a pause each wait is, from 0 to 1."""
+    return 0.7 * (gaps >= PAUSE) + 0.3 * np.minimum(gaps, 1)
+
+
+class FormMatch:
+    """The correlation between a draft's bar-to-bar kinships and the form's, kept up to date as bars change."""
+
+    def __init__(self, commission: Commission, draft: Draft) -> None:
+        outline = commission.outline
+        self.pairs = (outline.stated & ~np.eye(len(outline.sung), dtype=bool)).astype(np.float32)
+        self.count = max(float(self.pairs.sum()), 1)
+        centred = self.pairs * (outline.kinship - (self.pairs * outline.kinship).sum() / self.count)
+        self.wanted = centred / max(float(np.sqrt((centred**2).sum())), 0.02 * self.count**0.5)
+        self.kinship = draft.heard.kinship(draft.heard)
+        terms = self.pairs * self.kinship, self.pairs * self.kinship**2, self.wanted * self.kinship
+        self.sums = np.array([term.sum(dtype=np.float64) for term in terms])
+
+    @property
+    def value(self) -> float:
+        return float(self._correlation(self.sums))
+
+    def given(self, places: Ints, rows: Floats) -> Floats:
+        """The match if the bars at `places` had each of these rows of kinship to the rest."""
+        return self._correlation(self._sums(places, rows))
+
+    def put(self, places: Ints, row: Floats) -> None:
+        self.sums = self._sums(places, row)
+        self.kinship[places], self.kinship[:, places] = row, row[:, None]
+        self.kinship[np.ix_(places, places)] = 1
+
+    def _sums(self, places: Ints, rows: Floats) -> Floats:
+        pairs, wanted = 2 * self.pairs[places].sum(0), 2 * self.wanted[places].sum(0)
+        pairs[places] = wanted[places] = 0
+        old = self.kinship[places[0]]
+        return self.sums + np.stack([(rows - old) @ pairs, (rows**2 - old**2) @ pairs, (rows - old) @ wanted], -1)
+
+    def _correlation(self, sums: Floats) -> Floats:
+        spread = np.maximum(sums[..., 1] - sums[..., 0] ** 2 / self.count, 0.002 * self.count)
+        return np.asarray(sums[..., 2] / np.sqrt(spread))
+
+
+class Ranking:
+    def __init__(self, commission: Commission, draft: Draft) -> None:
+        self.commission, self.draft = commission, draft
+        self.form = FormMatch(commission, draft)
+        self.to_content = draft.heard.kinship(commission.material.heard)
+
+    def merits(self, places: Ints, proposals: Bars, heard: Heard) -> Floats:
+        """How good the take would be, for each bar changed, with each proposal at `places`."""
+        outline = self.commission.outline
+        form = self.form.given(places, heard.kinship(self.draft.heard))
+        to_content = heard.kinship(self.commission.material.heard)
+        # Repeats that stand between the same bars, over the same chords, need be weighed only once.
+        around = outline.repeats[np.clip(places[:, None] + (-1, 1), 0, len(outline.sung) - 1)]
+        chords = self.draft.bars["chords"][places]
+        firsts, counts = np.unique(tokens.first_equals(around, chords), return_counts=True)
+        in_place = [self._merits_at(int(bar), proposals, to_content) for bar in places[firsts]]
+        merits = FORM * outline.sung.sum() * (form - self.form.value) + counts @ np.array(in_place)
+        return np.asarray(merits / len(places) - self._faults(int(places[0]), proposals))
+
+    def surprises(self, bar: int, proposals: Bars, context: Context) -> Floats:
+        """The cost of being less likely than the content, in the bar and on into the next. Blandness earns nothing."""
+        decoder, following = self.commission.vae.decoder, self.draft.bars[bar + 1 : bar + 2].copy()
+        following["pitch"] *= np.cumsum(following["pitch"] > 0, 1) <= 2
+        passages = np.column_stack([proposals, *(np.repeat(x, len(proposals)) for x in following)])
+        passages["breath"] = Breath.ANY
+        rows = np.repeat(np.arange(len(proposals)), passages.shape[1])
+        losses = decoder(passages.ravel(), decoder.silence(passages.size), rows, context.memory, context.last_pitch)
+        onsets, pitches = (x.sum(1).view(passages.shape).cpu().numpy() for x in losses[:2])
+        notes = (passages["pitch"] > 0).sum((1, 2)) + 1
+        excess = (onsets[:, 0] + pitches.sum(1)) / notes - 0.85 * self.commission.material.surprise
+        return np.asarray(SURPRISE * np.maximum(excess, 0))
+
+    def put(self, places: Ints, heard: Heard) -> None:
+        """Take note of a bar that was just written into the draft."""
+        self.form.put(places, heard.kinship(self.draft.heard)[0])
+        self.to_content[places] = heard.kinship(self.commission.material.heard)
+
+    def _merits_at(self, bar: int, proposals: Bars, to_content: Floats) -> Floats:
+        commission, bars = self.commission, self.draft.bars
+        outline, material = commission.outline, commission.material
+        before, after = (bars[max(i, 0) : i + 1][outline.sung[max(i, 0) : i + 1]] for i in (bar - 1, bar + 1))
+        merits = -CLOSENESS * commission.loyalty * np.abs(self._closeness(bar, to_content) - commission.closeness[bar])
+
+        wait = int(tokens.first_step(after)[0]) if len(after) else int(proposals["steps"][0])
+        merits -= self._breath_faults(bar, proposals, wait)
+        if len(before):
+            merits -= self._breath_faults(bar - 1, before, tokens.first_step(proposals))
+            merits -= self._join_faults(bar, before, proposals)[0]
+        if len(after):
+            merits -= self._join_faults(bar + 1, proposals, after)[:, 0]
+
+        # A bar should suit its chords as well as the content's tune did.
+        wanted_fit = material.fits[proposals["home"]]
+        if commission.given_chords[bar]:
+            proposals = tokens.with_notes(np.repeat(bars[bar], len(proposals)), proposals)
+            if (bars["chords"][bar] != material.bars["chords"][bars["home"][bar]]).any():
+                wanted_fit = np.maximum(material.fits.mean() + 0.05, 0.7)
+        merits -= FIT * commission.loyalty * np.maximum(np.minimum(wanted_fit, 0.85) - tokens.chord_fit(proposals), 0)
+        return np.asarray(merits)
+
+    def _closeness(self, bar: int, to_content: Floats) -> Floats:
+        """A motif is longer than a bar, so a graft is compared two bars at a time with any two of the content's."""
+        if self.commission.in_place:
+            return to_content[:, bar]
+        sung = self.commission.outline.sung
+        alone = to_content.max(1)
+        sides = [alone, alone]
+        if to_content.shape[1] > 1 and bar > 0 and sung[bar - 1]:
+            sides[0] = (self.to_content[bar - 1, :-1] + to_content[:, 1:]).max(1) - self.to_content[bar - 1].max()
+        if to_content.shape[1] > 1 and bar + 1 < len(sung) and sung[bar + 1]:
+            sides[1] = (to_content[:, :-1] + self.to_content[bar + 1, 1:]).max(1) - self.to_content[bar + 1].max()
+        return np.asarray(sum(sides) / 2)
+
+    def _breath_faults(self, bar: int, bars: Bars, wait: Ints | int) -> Floats:
+        outline = self.commission.outline
+        if isinstance(wait, np.ndarray):
+            bars = np.repeat(bars, len(wait))
+        gaps, step = tokens.longest_gap(bars, wait)
+        wanted = outline.gaps[bar]
+        faults = np.zeros(len(bars)) if np.isnan(wanted) else BREATH * np.abs(pausing(gaps) - pausing(wanted))
+        if outline.closes[bar]:
+            faults += CADENCE * ((tokens.pitch_at(bars, step) % 12 != tokens.tonic(bars)) | (gaps < PAUSE))
+        return faults
+
+    def _join_faults(self, bar: int, before: Bars, after: Bars) -> Floats:
+        """For the bar line that starts `bar`: (before, after)."""
+        material, outline = self.commission.material, self.commission.outline
+        last, first = (
+            tokens.pitch_at(before, tokens.last_step(before)),
+            tokens.pitch_at(after, tokens.first_step(after)),
+        )
+        move = np.abs(last[:, None] - first)
+        faults = LEAP * (move > WIDEST_STEP) * (move / WIDEST_STEP) + PICKUP * material.pickups.parted(before, after)
+        if not self.commission.given_chords[bar] and not outline.phrase_starts[bar]:
+            expected = material.bars["chords"][(before["home"] + 1) % len(material.bars), 0]
+            faults += CHORD_JUMP * (expected[:, None] != after["chords"][:, 0])
+        return np.asarray(faults)
+
+    def _faults(self, bar: int, proposals: Bars) -> Floats:
+        """What is wrong with a bar wherever it stands."""
+        outline, bars = self.commission.outline, self.draft.bars
+        moves, which = tokens.moves(proposals)
+        leaps, stays, count = (
+            np.bincount(which, x, len(proposals)) for x in (abs(moves) > WIDEST_STEP, moves == 0, None)
+        )
+        faults = LEAP * leaps + MONOTONY * np.maximum(stays - self.commission.material.repeated * count, 0)
+        # Where the form has a variant, a plain repeat would be a loss.
+        kin = np.flatnonzero(outline.sung & (outline.repeats != bar) & (outline.kinship[bar] < 0.99))
+        written = {row.tobytes() for row in bars["pitch"][kin[kin < bar]]}
+        faults += FALSE_REPEAT * np.array([row.tobytes() in written for row in proposals["pitch"]])
+        if bar in outline.sequences:
+            model, steps = outline.sequences[bar]
+            onsets = bars["pitch"][model] > 0
+            moved = DEGREE[proposals["pitch"]] - DEGREE[bars["pitch"][model]] == steps
+            faults -= SEQUENCE * np.where(onsets, moved, proposals["pitch"] == 0).all(1)
+        return np.asarray(faults)

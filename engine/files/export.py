@@ -1,12 +1,11 @@
-"""Handing music to a DAW: which parts go into the file, what it is called, and where it must not be written."""
+"""Handing music to a DAW: which parts go into the file, and what it is called."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
-from melograft.engine.errors import NoMelody, UnwritableFile
+from melograft.engine.errors import NoMelody
 from melograft.engine.files.midi_in import printable
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.melody.extract import melody_alone
@@ -47,12 +46,6 @@ def file_name(sheet: Sheet, suffix: str, kind: Export = Export.ARRANGEMENT) -> s
     title = title.encode()[:_MOST_TITLE_BYTES].decode(errors="ignore").strip(" .-") or "Untitled"
     words = [title, *([] if kind == Export.ARRANGEMENT else [kind]), str(sheet.harmony.key)]
     return f"{' - '.join(words)} - {round(sheet.song.bpm, 1):g} bpm{suffix}"
-
-
-def refuse_opened(path: Path, opened: Iterable[Path]) -> None:
-    """Links and other spellings of an opened file's name count as that file."""
-    if path.exists() and any(other.exists() and path.samefile(other) for other in opened):
-        raise UnwritableFile(f"{printable(path.name)} is a file that you opened, so it is kept: choose another name.")
 
 
 def _parts(sheet: Sheet, kind: Export) -> tuple[Part, ...]:

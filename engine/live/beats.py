@@ -20,9 +20,9 @@ RHYTHM_PATH = RESOURCES / "models" / "rhythm.safetensors"
 METRES = {Metre(4, 4): 0.85, Metre(3, 4): 0.09, Metre(6, 8): 0.06}  # and how often each is expected
 WEIGHTS = 4  # an onset is a bass note or not, and a chord or not
 
-_CHORD_SECONDS = 0.055
+_CHORD_SECONDS = 0.05
 _BEAM, _NEIGHBOURS = 400, np.arange(-3, 3)
-_ONSET_SECONDS, _SLIP, _DRIFT = 0.022, 0.012, 0.008  # spreads: of one onset, then of the phase and period in a beat
+_ONSET_SECONDS, _SLIP, _DRIFT = 0.022, 0.005, 0.008  # spreads: of one onset, then of the phase and period in a beat
 _USUAL_BPM, _BPM_SPREAD, _GIVEN_BPM_SPREAD = 100, 0.25, 0.04
 
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import count
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 from melograft.engine.errors import DeviceUnavailable
@@ -21,6 +21,7 @@ from melograft.engine.music.controls import BANK, BANK_FINE, BEND, CONTROLLER, P
 CLIENT = "Melograft"
 OWN_PORT = "Melograft's own port"  # a virtual port, which other programs connect to
 _HAS_VIRTUAL_PORTS = sys.platform != "win32"
+_LEAVING_SECONDS = 0.1  # JACK drops the last messages of a port that closes at once
 _NO_SYSTEM = (
     "MIDI keyboards and ports are off, because there is no MIDI system: load ALSA's sequencer (snd-seq) or start JACK."
 )
@@ -104,7 +105,7 @@ class Output:
 
     def close(self) -> None:
         self.hush()
-        self._port.close_port()  # under JACK this waits for the last messages to leave
+        sleep(_LEAVING_SECONDS)
         self._port.delete()
 
     def _write(self, message: Message) -> None:
@@ -171,6 +172,8 @@ class Ports:
             self.output.close()
         for port in self.inputs.values():
             self._last_words += port.close()
+        for scanner in filter(None, (self._sources, self._destinations)):
+            scanner.delete()  # a client that just vanishes holds up a JACK server
         self.inputs, self.output, self._sources, self._destinations = {}, None, None, None
         self.input_names, self.output_names = [], []
 
@@ -201,4 +204,8 @@ def _named(scanner: Any) -> dict[str, int | None]:
 
 def _opened(port: Any, number: int | None, direction: str) -> Any:
     name = f"{CLIENT} {direction}"
-    return port.open_virtual_port(name) if number is None else port.open_port(number, name)
+    try:
+        return port.open_virtual_port(name) if number is None else port.open_port(number, name)
+    except (OSError, ValueError):
+        port.delete()
+        raise

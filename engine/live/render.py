@@ -18,8 +18,8 @@ from melograft.engine.live.synth import SAMPLE_RATE, Synth
 from melograft.engine.music.song import Song
 
 MOST_HOURS = 3  # a WAV file cannot pass 4 GB
-_BLOCK_SECONDS, _MOST_TAIL_BLOCKS = 0.5, 10
-_SILENCE, _FULL_SCALE = 4, 2**15 - 1
+_BLOCK_SECONDS, _FULL_SCALE = 0.5, 2**15 - 1
+_TAIL_SECONDS = 3  # always the same, so that a song and its melody come out equally long
 _LEVELS = (1, 1 / 2, 1 / 4, 1 / 8)  # a song that would clip is begun again, more quietly
 
 
@@ -39,17 +39,13 @@ def render_wav(
                 wav.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
                 synth.load(soundfont or usual_soundfont(), level)
                 for index, block in enumerate(_blocks(synth, score)):
-                    if _peak(block) >= _FULL_SCALE and level != _LEVELS[-1]:
+                    if max(block.max(), -int(block.min())) >= _FULL_SCALE and level != _LEVELS[-1]:
                         break
                     wav.writeframesraw(block.tobytes())
                     if progress:
                         progress(min(1, (index + 1) * _BLOCK_SECONDS / seconds))
                 else:
                     return
-
-
-def _peak(block: NDArray[np.int16]) -> int:
-    return max(int(block.max()), -int(block.min()))
 
 
 def _blocks(synth: Synth, score: Score) -> Iterator[NDArray[np.int16]]:
@@ -60,11 +56,6 @@ def _blocks(synth: Synth, score: Score) -> Iterator[NDArray[np.int16]]:
     playback = Playback(send)
     playback.load(score)
     playback.start(0, synth.seconds)
-    while playback.end_time is None or synth.seconds < playback.end_time:
+    while playback.end_time is None or synth.seconds < playback.end_time + _TAIL_SECONDS:
         playback.advance(synth.seconds + 2 * _BLOCK_SECONDS)
         yield synth.render(_BLOCK_SECONDS)
-    for _ in range(_MOST_TAIL_BLOCKS):
-        block = synth.render(_BLOCK_SECONDS)
-        if _peak(block) <= _SILENCE:
-            break
-        yield block

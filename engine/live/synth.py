@@ -67,10 +67,13 @@ class Synth:
         if self._synth.sfload(str(soundfont), 1) == -1:
             raise DeviceUnavailable(f"{soundfont.name} is missing or is not a SoundFont: choose another one.")
         self.send(Message(CLICK_CHANNEL, PROGRAM))
+        self._synth.setting("synth.reverb.active", 0)  # or the chord would ring on into the music
         for pitch in (48, 60, 64, 67):
             self.send(Message(0, NOTE_ON, pitch, 100))
         peak = float(np.abs(self.render(0.1) / 2**15).max())
         self._synth.system_reset()
+        self.render(0.05)
+        self._synth.setting("synth.reverb.active", 1)
         self._synth.setting("synth.gain", level * min(0.2 * _PIANO_CHORD_PEAK / max(peak, 1e-3), 2.0))
 
     def outputs(self) -> list[str]:

@@ -11,7 +11,8 @@ from PySide6.QtGui import QAction, QDesktopServices, QDrag, QKeySequence, QMouse
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton, QWidget
 
 from melograft.engine.errors import EngineError, NoMelody, UnwritableFile
-from melograft.engine.files.export import Export, export_midi, exported_song, file_name, refuse_opened
+from melograft.engine.files.atomic import protect
+from melograft.engine.files.export import Export, export_midi, exported_song, file_name
 from melograft.engine.live.preferences import read_preferences
 from melograft.engine.live.render import render_wav
 from melograft.engine.music.sheet import Sheet
@@ -102,7 +103,7 @@ class _Exports(QObject):
             song = exported_song(sheet, kind)
             if not (path := self._ask_where(file_name(sheet, suffix, kind))):
                 return
-            refuse_opened(path, self._opened())
+            protect(self._opened(), [path])
             if suffix == ".wav":
                 self._tell(f"Rendering {path.name}…")
                 render = partial(render_wav, song, path, read_preferences().soundfont_path)

@@ -71,7 +71,7 @@ class Synth:
         for pitch in (48, 60, 64, 67):
             self.send(Message(0, NOTE_ON, pitch, 100))
         peak = float(np.abs(self.render(0.1) / 2**15).max())
-        self._synth.system_reset()
+        self.silence()
         self.render(0.05)
         self._synth.setting("synth.reverb.active", 1)
         self._synth.setting("synth.gain", level * min(0.2 * _PIANO_CHORD_PEAK / max(peak, 1e-3), 2.0))

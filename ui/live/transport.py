@@ -5,7 +5,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QMenu, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QMenu, QToolBar, QToolButton, QWidget
 
 from melograft.engine.files.midi_in import printable
 from melograft.engine.live.ports import OWN_PORT
@@ -14,9 +14,10 @@ from melograft.ui.icons import icon
 from melograft.ui.live.menus import PreferenceMenu
 from melograft.ui.live.player import Player
 from melograft.ui.live.settings import fill_devices, fill_recording
-from melograft.ui.live.typing_keys import TypingKeys
+from melograft.ui.live.typing_keys import TypingKeys, is_typing
 
 _RECORD_RED = "#ee5a5a"
+_STOP_KEYS = ("Return", "Enter")
 _SPEEDS = (0.5, 0.75, 0.9, 1.0, 1.25)
 _TAPPING_MS, _FLASH_MS, _NAME_PIXELS = 1500, 120, 130
 
@@ -57,12 +58,15 @@ class TransportBar(QToolBar):
         self._flash.timeout.connect(self._refresh)
         self.typing_keys.changed.connect(self._refresh)
         player.recorder.key_pressed.connect(self._show_key)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._lend_enter)
         self._refresh()
 
     def _make_actions(self) -> None:
         player = self._player
         self.play = self._action("Play", "play", self._play_or_pause, "Space")
-        self.stop = self._action("Stop", "stop", player.stop, "Return", "Enter")
+        self.stop = self._action("Stop", "stop", player.stop, *_STOP_KEYS)
         self.loop = self._switch("Loop", "loop", player.set_looping)
         self.click = self._switch("Click", "metronome", player.set_click)
         self.record = self._switch("Record", "record", lambda on: player.record() if on else player.stop(), "R")
@@ -126,6 +130,10 @@ class TransportBar(QToolBar):
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.currentIndexChanged.connect(lambda index: self._player.set_speed(_SPEEDS[index]))
         self.addWidget(self.speed)
+
+    def _lend_enter(self) -> None:
+        """Text boxes claim letters from shortcuts by themselves, but not Enter."""
+        self.stop.setShortcuts([] if is_typing() else [QKeySequence(key) for key in _STOP_KEYS])
 
     def _play_or_pause(self) -> None:
         (self._player.pause if self._player.playing else self._player.play)()

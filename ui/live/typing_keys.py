@@ -12,6 +12,10 @@ _SEMITONES = {ord(letter): semitone for semitone, letter in enumerate("AWSEDFTGY
 _OCTAVES, _VELOCITIES = {ord("Z"): -1, ord("X"): 1}, {ord("C"): -20, ord("V"): 20}
 
 
+def is_typing() -> bool:
+    return isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox)
+
+
 class TypingKeys(QObject):
     """While it is on, its letters outrank the window's shortcuts, except in a text box."""
 
@@ -39,8 +43,7 @@ class TypingKeys(QObject):
             if key in self._down and not event.isAutoRepeat():
                 self._player.press(Message(0, NOTE_OFF, self._down.pop(key)))
             return False
-        is_typing = isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox)
-        if is_typing or event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier:
+        if is_typing() or event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier:
             return False
         if kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
             self._press(key)

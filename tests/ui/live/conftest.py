@@ -1,9 +1,7 @@
-from contextlib import closing
-
 import pytest
 
 from melograft.engine.live.preferences import Preferences, write_preferences
-from melograft.ui.live.player import Player
+from tests.stage import PATIENCE_MS
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +11,5 @@ def usual_preferences():
 
 
 @pytest.fixture
-def mute_player(qapp):
-    """On a machine with no sound device and no MIDI system."""
-    with closing(Player()) as player:
-        yield player
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)

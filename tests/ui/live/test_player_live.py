@@ -1,0 +1,224 @@
+"""The real synth and real ports, with other processes as the keyboard and the DAW.
+
+The machine may be busy, so these ask what was heard and received, never how promptly.
+"""
+
+import os
+import signal
+import subprocess
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from melograft.engine.live.ports import OWN_PORT
+from melograft.engine.live.preferences import Preferences
+from melograft.engine.music.controls import BEND, CONTROLLER, SUSTAIN
+from melograft.ui.live.player import Player
+from tests.engine.live.tunes import OCARINA, line, part, song
+from tests.hearing import RATE, line_heard
+from tests.stage import PATIENCE_MS, Peer, jack_connections, jack_server, keystrokes, left_down, listening, on_linux
+
+pytestmark = [pytest.mark.live, on_linux]
+DRONE = song(part((0, 400, 60), (0, 400, 67), controls=[(0, CONTROLLER, SUSTAIN, 127)]))
+
+
+@pytest.fixture(scope="module")
+def studio(qapp):
+    with jack_server(), closing(Player()) as player, Peer("daw") as daw:
+        yield player, daw
+
+
+@pytest.fixture
+def player(studio, until):
+    player, _ = studio
+    until(lambda: player.devices.audio_output == "jack")
+    player.set_keys_program(OCARINA)
+    yield player
+    player.panic()
+    player.set_looping(False)
+    player.load(None)
+    player.seek(0)
+    player.prefer(**vars(Preferences()))
+    until(lambda: not player.devices.midi_output_open)
+
+
+@pytest.fixture
+def keyboard(player, until):
+    """Plugged in while the app is running."""
+    with Peer("keyboard") as keyboard:
+        until(lambda: keyboard.out_port in player.devices.open_inputs)
+        yield keyboard
+    until(lambda: keyboard.out_port not in player.devices.open_inputs)
+
+
+@pytest.fixture
+def daw(studio, player, until):
+    """Gives what the DAW has heard since the test began."""
+    _, daw = studio
+    player.prefer(midi_output=daw.in_port)
+    until(lambda: player.devices.midi_output_open)
+    before = len(daw.heard)
+    return lambda: daw.heard[before:]
+
+
+def struck(heard):
+    return [(status & 15, data[0]) for status, *data in heard if status >> 4 == 9]
+
+
+def falls_silent():
+    with listening(1) as audio:
+        pass
+    return np.abs(audio[0][-RATE // 4 :]).max() < 1e-3
+
+
+def test_captured_audio_holds_the_pitches_of_the_song(player, until):
+    player.load(song(line(72, 76, 79, 74), bpm=180))
+    with listening(3) as audio:
+        player.play(0)
+        until(lambda: not player.playing)
+    assert line_heard(audio[0]) == [72, 76, 79, 74]
+
+
+def test_a_keyboard_sounds_once_plugged_in_with_its_pedal_and_bend(player, keyboard):
+    pedal, bend_up = (0, [CONTROLLER, SUSTAIN, 127]), (0.6, [BEND, 127, 127])
+    with listening(2) as audio:
+        keyboard.play([pedal, *keystrokes([(0.05, 0.05, 72)]), bend_up])
+    assert line_heard(audio[0]) == [72, 74]
+
+
+def test_unplugging_ends_the_held_note_and_keeps_the_recording(player, keyboard, until, qtbot):
+    player.prefer(count_in=False, recording_click=False)
+    player.record()
+    until(lambda: player.position > 0)
+    keyboard.play([*keystrokes([(0, 0.2, 60, 40)]), (0.4, [CONTROLLER, SUSTAIN, 127]), (0.5, [0x90, 67, 110])])
+    keyboard.unplug()
+    until(falls_silent)
+    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+        player.stop()
+    played = recorded.args[0].raw.parts[0]
+    assert [(note.pitch, note.velocity) for note in played.notes] == [(60, 40), (67, 110)]
+    assert [control[1:] for control in played.controls] == [(CONTROLLER, SUSTAIN, 127), (CONTROLLER, SUSTAIN, 0)]
+
+
+def test_every_note_that_another_process_plays_is_drawn_and_recorded(player, keyboard, until, qtbot):
+    pitches, drawn = [36 + index * 7 % 60 for index in range(200)], []
+    player.recording.connect(drawn.append)
+    player.prefer(count_in=False)
+    player.record()
+    until(lambda: player.position > 0)
+    keyboard.play(keystrokes([(index / 200, 0.02, pitch) for index, pitch in enumerate(pitches)]))
+    until(lambda: len(drawn[-1]) == 200)
+    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+        player.stop()
+    assert sorted(recorded.args[0].raw.pitched_notes.pitch) == sorted(pitches)
+
+
+def test_a_daw_receives_the_song_with_its_clock_while_the_synth_rests(player, daw, until):
+    player.prefer(send_clock=True)
+    player.load(song(line(72, 74, 76, 77), part((0, 4, 48), program=33), part((0.5, 1, 38), drums=True), bpm=300))
+    with listening(1) as audio:
+        player.play(0)
+        until(lambda: (0xFC,) in daw())
+    heard = daw()
+    assert struck(heard) == [(0, 72), (1, 48), (9, 38), (0, 74), (0, 76), (0, 77)]
+    assert {(0xC0, OCARINA), (0xC1, 33)} <= set(heard)
+    assert [message for message in heard if message[0] >= 0xF0] == [(0xFA,), *[(0xF8,)] * 96, (0xFC,)]
+    assert not left_down(heard)
+    assert not line_heard(audio[0])
+
+
+def test_a_daw_can_connect_to_our_own_port(player, studio, until):
+    _, daw = studio
+    player.prefer(midi_output=OWN_PORT)
+    until(lambda: player.devices.midi_output_open)
+    subprocess.run(["jack_connect", "Melograft:Melograft out", daw.in_port], check=True)
+    player.load(song(line(101)))
+    player.play(0)
+    until(lambda: (0, 101) in struck(daw.heard))
+
+
+def test_a_take_is_swapped_in_without_stopping(player, daw, until):
+    stops = []
+    player.load(song(line(60, 60, 60, 60), bpm=400))
+    player.set_looping(True)
+    player.play(0)
+    player.playing_changed.connect(stops.append)
+    until(lambda: len(struck(daw())) > 4)
+    player.load(song(line(62, 62, 62, 62, resolution=960), bpm=400, resolution=960))
+    until(lambda: struck(daw()).count((0, 62)) > 4)
+    assert not stops and struck(daw()) == sorted(struck(daw()))
+
+
+@pytest.mark.parametrize(
+    "interrupt",
+    [
+        Player.stop,
+        Player.panic,
+        lambda player: player.load(song(part((300, 1, 50)))),
+        lambda p: p.prefer(midi_output=""),
+    ],
+    ids=["stop", "panic", "another song", "another device"],
+)
+def test_nothing_is_left_down_in_the_daw(player, daw, until, interrupt):
+    player.load(DRONE)
+    player.play(0)
+    until(lambda: left_down(daw()) == {(0, 60), (0, 67), (0, "pedal")})
+    interrupt(player)
+    until(lambda: not left_down(daw()))
+
+
+def test_the_synth_falls_silent_after_a_seek_past_the_notes_and_after_stop(player, until):
+    player.load(song(part((0, 100, 72), (900, 1, 72), controls=[(0, CONTROLLER, SUSTAIN, 127)])))
+    for leave in (lambda: player.seek(200 * 480), player.stop):
+        player.play(0)
+        until(lambda: player.position > 100)
+        assert not falls_silent()
+        leave()
+        until(falls_silent)
+
+
+def test_playback_follows_an_outside_clock(player, keyboard, daw, until):
+    player.prefer(follow_clock=True, send_clock=True)
+    player.load(song(line(*range(60, 92)), bpm=60))
+    until(lambda: player.position == 0 and daw() == [])
+    pulses = [(0.1 + index / 96, [0xF8]) for index in range(24 * 8)]  # eight beats at 240 bpm, from beat 4
+    keyboard.play([(0, [0xF2, 16, 0]), (0.01, [0xFB]), *pulses, (2.1, [0xFC])])
+    until(lambda: (0xFC,) in daw())
+    pitches = [pitch for _, pitch in struck(daw())]
+    assert pitches == list(range(64, 64 + len(pitches))) and len(pitches) >= 5  # its own tempo would give two or three
+    until(lambda: not player.playing)
+
+
+def test_a_file_that_is_no_soundfont_is_named_and_another_can_be_chosen(player, qtbot, until, tmp_path):
+    (tmp_path / "junk.sf2").write_text("not a font")
+    with qtbot.waitSignal(player.problem, timeout=PATIENCE_MS) as problem:
+        player.prefer(soundfont=str(tmp_path / "junk.sf2"))
+    assert "junk.sf2" in problem.args[0]
+    until(lambda: not player.devices.audio_output)
+    player.prefer(soundfont="")
+    until(lambda: player.devices.audio_output)
+    with listening(1) as audio:
+        player.audition(81, program=OCARINA)
+    assert line_heard(audio[0]) == [81]
+
+
+def test_quitting_leaves_nothing_down_in_the_daw(player, daw, until):
+    with closing(Player()) as another:
+        another.load(DRONE)
+        until(lambda: another.devices.midi_output_open)
+        another.play(0)
+        until(lambda: len(left_down(daw())) == 3)
+    until(lambda: not left_down(daw()))
+
+
+def test_losing_the_audio_server_is_told_and_the_playhead_goes_on(qtbot, until):
+    with jack_server() as server, closing(Player()) as player:
+        player.load(DRONE)
+        until(lambda: player.devices.audio_output and jack_connections("melograft:left"))
+        player.play(0)
+        with qtbot.waitSignal(player.problem, timeout=PATIENCE_MS) as problem:
+            os.kill(server.pid, signal.SIGTERM)
+        assert "no audio output works" in problem.args[0]
+        position = player.position
+        until(lambda: player.position > position + 240 and not player.devices.audio_output)

@@ -1,7 +1,9 @@
 """Whole folders of songs, on all cores. Outcomes come in order as they finish, and one bad file never stops a run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import chdir
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -40,6 +42,7 @@ class Run(Generic[Result]):
 
     work: Callable[[Song, Path, Files], Result]
     outputs: dict[Path, Files]
+    here: Path = field(default_factory=Path.cwd)  # where relative paths start
 
     def __post_init__(self) -> None:
         protect(self.outputs, (output for outputs in self.outputs.values() for output in outputs))
@@ -48,7 +51,7 @@ class Run(Generic[Result]):
         return len(self.outputs)
 
     def __iter__(self) -> Iterator[Outcome[Result]]:
-        jobs = ((self.work, path, outputs) for path, outputs in self.outputs.items())
+        jobs = ((self.work, path, outputs, self.here) for path, outputs in self.outputs.items())
         if len(self) <= 1:
             yield from (_attempt(*job) for job in jobs)
             return
@@ -65,12 +68,14 @@ def find_all(*paths: str | Path) -> Run[tuple[Candidate, ...]]:
 
 def extract_all(*paths: str | Path, into: str | Path) -> Run[Files]:
     """Write each melody alone as MIDI, in folders that mirror the songs' own."""
-    return Run(_with_folders(extract), _planned(paths, Path(into), (".mid",)))
+    return Run(partial(_in_new_folder, extract), _planned(paths, Path(into), (".mid",)))
 
 
 def render_all(*paths: str | Path, into: str | Path, pair: bool = False) -> Run[Files]:
     """Write each song as WAV; with `pair`, its melody alone beside it, equally long."""
-    return Run(_with_folders(render), _planned(paths, Path(into), (".wav", MELODY_WAV) if pair else (".wav",)))
+    return Run(
+        partial(_in_new_folder, render), _planned(paths, Path(into), (".wav", MELODY_WAV) if pair else (".wav",))
+    )
 
 
 def extract(song: Song, path: Path, outputs: Files, part: int | None = None) -> Files:
@@ -99,21 +104,19 @@ def _planned(paths: tuple[str | Path, ...], folder: Path, endings: tuple[str, ..
     return outputs
 
 
-def _with_folders(write: Callable[[Song, Path, Files], Files]) -> Callable[[Song, Path, Files], Files]:
-    def work(song: Song, path: Path, outputs: Files) -> Files:
-        try:
-            outputs[0].parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UnwritableFile(f"Cannot make the folder {outputs[0].parent}: {error.strerror}.") from error
-        return write(song, path, outputs)
-
-    return work
-
-
-def _attempt(work: Callable[[Song, Path, Files], Result], path: Path, outputs: Files) -> Outcome[Result]:
+def _in_new_folder(write: Callable[[Song, Path, Files], Files], song: Song, path: Path, outputs: Files) -> Files:
     try:
-        song = open_song(path)
-        return Outcome(path, work(song, path, outputs), notices=song.notices)
+        outputs[0].parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UnwritableFile(f"Cannot make the folder {outputs[0].parent}: {error.strerror}.") from error
+    return write(song, path, outputs)
+
+
+def _attempt(work: Callable[[Song, Path, Files], Result], path: Path, outputs: Files, here: Path) -> Outcome[Result]:
+    try:
+        with chdir(here):  # workers outlive a run, and stay in the folder that they started in
+            song = open_song(path)
+            return Outcome(path, work(song, path, outputs), notices=song.notices)
     except EngineError as error:
         return Outcome(path, error=str(error))
     except Exception as bug:  # one song's fault must not cost the other ten thousand

@@ -22,6 +22,12 @@ def test_outputs_mirror_the_folders_and_no_two_songs_share_a_name(here):
     assert all(melograft.read_midi(path).parts[0].name == "Melody" for path in filter(None, written))
 
 
+def test_a_second_run_finds_its_songs_after_a_change_of_folder(here, monkeypatch):
+    list(melograft.extract_all("ode.mid", "green.mid", into="tunes"))
+    monkeypatch.chdir("tunes")
+    assert [outcome.result[0].name for outcome in melograft.find_all("ode.mid", "green.mid")] == ["Melody"] * 2
+
+
 def test_a_bug_met_in_one_song_does_not_stop_the_run(here):
     run = Run(lambda song, path, outputs: 1 / (song.title == "green"), {Path("ode.mid"): (), Path("green.mid"): ()})
     failed, done = run

@@ -75,6 +75,8 @@ def set_up(task: str) -> None:
         apt_install(f"{APT_PACKAGES} {APT_PACKAGES_FOR.get(task, '')}".split())
     if not answer(python_in(VENV), "-m", "pip", "--version") or version_of(python_in(VENV)) not in PYTHONS:
         make_environment(suitable_python(), VENV)
+    if task == "bundle" and has_apt() and os.path.realpath(python_in(VENV)).startswith("/usr/bin/"):
+        apt_install([f"libpython{version_of(python_in(VENV))}"])  # PyInstaller needs it, and Debian packs it apart
     install_torch()
     say("Installing Melograft and its libraries")
     run(*pip_install("--editable", f".[{task}]" if task else "."), remedy="Check the network, and try again.")

@@ -60,6 +60,7 @@ def main() -> None:
     if sys.platform == "linux":
         shutil.copytree(INSTALLER / "linux", app, dirs_exist_ok=True)
         shutil.copy(ICON, app)
+        drop_test_programs(app / "_internal" / "torch")
     print(app)
 
 
@@ -102,6 +103,14 @@ def icon_as_png() -> Path:
     QIcon(str(ICON)).pixmap(512).save(str(WORK / "icon.png"))
     application.shutdown()
     return WORK / "icon.png"
+
+
+def drop_test_programs(torch: Path) -> None:
+    """The Linux wheel carries 130 MB of them."""
+    shutil.rmtree(torch / "test", ignore_errors=True)
+    for program in (torch / "bin").iterdir():
+        if program.is_file() and program.name != "torch_shm_manager":
+            program.unlink()
 
 
 def gather_licences(app: Path) -> None:

@@ -1,0 +1,90 @@
+"""Weigh the part network, the names and the lyrics, and follow the tune from part to part."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from melograft.engine.melody.cells import Cells, changes, cut_into_cells
+from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
+from melograft.engine.melody.layers import trained_layers
+from melograft.engine.melody.lines import is_single_line, notes_per_strike
+from melograft.engine.melody.part_features import part_features
+from melograft.engine.melody.part_network import PART_MODEL, score_parts
+from melograft.engine.music.notes import Flags, Floats
+from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
+
+# Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
+TEMPERATURE = 1.0
+SWITCH_COST = 3.0  # in log odds, of the tune passing to another part
+REST_ODDS = -1.0  # a bar of tune that is missed costs a composer more than a fill that is kept
+
+_CERTAIN = 6.0  # log odds
+_BASS_PITCH = 48
+
+
+@dataclass(frozen=True)
+class Choice:
+    cells: Cells
+    chances: Floats  # for each of `cells.parts`; what is left of 1 is the chance of no tune
+    cell_odds: Floats
+    declared: bool  # the song says which part is the tune: by the name Melody, or by being one bare line
+
+
+def choose_part(song: Song) -> Choice:
+    """The song must have a pitched note."""
+    cells = cut_into_cells(song)
+    parts = [song.parts[index] for index in cells.parts]
+    scores, cell_odds = score_parts(trained_layers(PART_MODEL), part_features(cells))
+    part_agreement, cell_agreement = lyric_agreement(cells)
+    sung, named = lyric_odds(part_agreement), np.array([name_odds(part.name) for part in parts])
+    odds = scores / TEMPERATURE + sung
+    declared = _declared(song, parts, _chances(odds), sung)
+    odds += named
+    if declared is not None:
+        odds[declared] = max(odds[declared], np.logaddexp.reduce(np.append(np.delete(odds, declared), 0)) + _CERTAIN)
+    cell_odds = cell_odds + lyric_odds(cell_agreement) / 2 + (named / 2)[cells.part]
+    return Choice(cells, _chances(odds), cell_odds, declared is not None)
+
+
+def follow_tune(choice: Choice) -> Flags:
+    """The cells that carry the tune, at most one in a frame, by Viterbi over which part has it.
+
+    A part keeps the tune through its rests, so a double or a fill has to be better for some bars to take it over.
+    """
+    cells = choice.cells
+    by_frame = cells.frame.argsort(kind="stable")
+    frames = np.split(by_frame, np.flatnonzero(changes(cells.frame[by_frame]))[1:])
+    gain = np.logaddexp(choice.cell_odds - REST_ODDS, 0)  # over a rest
+    merit = np.zeros(len(cells.parts))
+    merit[choice.chances.argmax()] = SWITCH_COST / 2
+    trail = []
+    for in_frame in frames:
+        leader = merit.argmax()
+        taken_over = merit < merit[leader] - SWITCH_COST
+        merit[taken_over] = merit[leader] - SWITCH_COST
+        merit[cells.part[in_frame]] += gain[in_frame]
+        trail.append((leader, taken_over))
+    part = merit.argmax()
+    carries = np.zeros(len(cells.part), bool)
+    for in_frame, (leader, taken_over) in zip(frames[::-1], trail[::-1], strict=True):
+        carries[in_frame] = cells.part[in_frame] == part
+        part = leader if taken_over[part] else part
+    return carries & (choice.cell_odds > REST_ODDS)
+
+
+def _chances(odds: Floats) -> Floats:
+    return np.asarray(np.exp(odds - np.logaddexp.reduce(np.append(odds, 0))))
+
+
+def _declared(song: Song, parts: list[Part], chances: Floats, sung: Floats) -> int | None:
+    quarter = song.ticks_per_quarter
+    if len(song.parts) == 1 and is_single_line(parts[0].notes, quarter):
+        return 0
+    names = [part.name.strip().casefold() for part in parts]
+    if not (named := [row for row, name in enumerate(names) if name == MELODY_NAME.casefold()]):
+        return None
+    row, rival = max(named, key=chances.__getitem__), int(chances.argmax())
+    notes = parts[row].notes
+    outplayed = chances[row] < 0.02 and chances[rival] > 0.5 and names[rival] != CHORDS_NAME.casefold()
+    accompanies = notes.pitch.mean() < _BASS_PITCH or notes_per_strike(notes, quarter) > 2
+    return None if outplayed and (accompanies or sung[row] == 0 < sung[rival]) else row

@@ -1,0 +1,20 @@
+"""The tune as a song of its own."""
+
+from dataclasses import replace
+
+from melograft.engine.errors import NoMelody
+from melograft.engine.music.sheet import Melody
+from melograft.engine.music.song import MELODY_NAME, Part, Song
+
+
+def melody_alone(song: Song, melody: Melody) -> Song:
+    """One part named Melody, with the notes at their own times and the sound of the part that has most of them."""
+    notes = song.pitched_notes.with_ids(melody.note_ids)
+    if melody.part is None or not len(notes):
+        raise NoMelody(f"{song.title} has no tune.")
+    source = song.parts[melody.part]
+    tune = Part(MELODY_NAME, notes.as_line(), source.program)
+    # Bends and pedalling belong to the notes that they were played with, and would spoil any others.
+    if melody.note_ids == frozenset(source.notes.id.tolist()):
+        tune = replace(tune, controls=source.controls)
+    return replace(song, parts=(tune,), notices=(), least_ticks=song.end)

@@ -1,0 +1,39 @@
+"""Strikes and lines. A strike is the notes of one part that start together, as a hand would play them."""
+
+import numpy as np
+
+from melograft.engine.music.notes import Flags, Ints, Notes
+
+# A line may have this share of double stops and ringing notes, as one played on a keyboard does.
+_MOST_CROWDED = 0.1
+
+
+def strike_starts(onset: Ints, duration: Ints, ticks_per_quarter: int) -> Flags:
+    """Which notes open a strike. A grace note is over too soon to be part of the next one's."""
+    gap = onset[1:] - onset[:-1]
+    starts = np.ones(len(onset), bool)
+    starts[1:] = (gap > ticks_per_quarter // 12) | (2 * gap >= duration[:-1])
+    return starts
+
+
+def best_of_strikes(starts: Flags, merit: Ints) -> Ints:
+    """The row of the note with the most merit in each strike."""
+    return np.maximum.reduceat(merit * len(merit) + np.arange(len(merit)), np.flatnonzero(starts)) % len(merit)
+
+
+def top_line(notes: Notes, ticks_per_quarter: int) -> Notes:
+    """The highest note of each strike, as it was played."""
+    kept = np.zeros(len(notes), bool)
+    kept[best_of_strikes(strike_starts(notes.onset, notes.duration, ticks_per_quarter), notes.pitch)] = True
+    return notes[kept]
+
+
+def is_single_line(notes: Notes, ticks_per_quarter: int) -> bool:
+    """Legato overlaps are allowed; chords, and notes that ring on under the next two, must be rare."""
+    crowded = ~strike_starts(notes.onset, notes.duration, ticks_per_quarter)
+    crowded[2:] |= notes.end[:-2] > notes.onset[2:] + ticks_per_quarter // 4
+    return bool(crowded.sum() <= _MOST_CROWDED * len(notes))
+
+
+def notes_per_strike(notes: Notes, ticks_per_quarter: int) -> float:
+    return len(notes) / int(strike_starts(notes.onset, notes.duration, ticks_per_quarter).sum())

@@ -1,0 +1,98 @@
+"""The melody networks' layers on torch, for training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from melograft.engine.melody.layers import NORM_EPSILON, Array
+from melograft.engine.melody.note_features import NoteFeatures
+from melograft.engine.melody.part_features import PartFeatures
+from melograft.engine.music.notes import Ints
+from melograft.engine.weights import save_weights
+
+# bfloat16 is several times faster than float32, but only for shapes that keep coming back: each new one is compiled.
+ROW_MULTIPLE = 512
+_ONE_ROW_A_PART = ("part_statistics", "song")
+Features = TypeVar("Features", PartFeatures, NoteFeatures)
+
+
+@dataclass(frozen=True)
+class _Run:
+    steps: int
+
+
+class TorchLayers(nn.Module):
+    """A layer is made when it is first used, so run the network once before asking for its parameters."""
+
+    def dense(self, name: str, x: Array, width: int) -> Array:
+        if not hasattr(self, name):
+            self.add_module(name, nn.Linear(x.shape[1], width))
+        layer = getattr(self, name)
+        kind = torch.float32 if len(x) % ROW_MULTIPLE else torch.bfloat16
+        return functional.linear(torch.as_tensor(x).to(kind), layer.weight.to(kind), layer.bias.to(kind))
+
+    def relu(self, x: Tensor) -> Tensor:
+        return x.relu()
+
+    def norm(self, x: Tensor) -> Tensor:
+        return x * (x.square().mean(1, keepdim=True) + NORM_EPSILON).rsqrt()
+
+    def exp(self, x: Tensor) -> Tensor:
+        return x.exp()
+
+    def beside(self, xs: Sequence[Array]) -> Tensor:
+        return torch.cat([torch.as_tensor(x, dtype=xs[0].dtype) for x in xs], 1)
+
+    def take(self, x: Tensor, rows: Ints) -> Tensor:
+        taken: Tensor = _Take.apply(x, torch.from_numpy(rows.ravel()))  # type: ignore[no-untyped-call]
+        return taken.view(*rows.shape, -1)
+
+    def total(self, x: Tensor, group: Ints) -> Tensor:
+        return _sum_rows(x, torch.from_numpy(group), int(group.max()) + 1)
+
+    def dot(self, x: Tensor, y: Tensor, axis: int) -> Tensor:
+        return (x * y).sum(axis)
+
+    def save(self, path: Path, steps: int) -> None:
+        save_weights(self, _Run(steps), path)
+
+
+def batched(examples: list[Features]) -> Features:
+    """The examples as one, and after them a filler that rounds the rows up to a multiple of `ROW_MULTIPLE`."""
+    spare = ROW_MULTIPLE - sum(len(heard.part) for heard in examples) % ROW_MULTIPLE
+
+    def column(name: str) -> NDArray[Any]:
+        arrays = [getattr(heard, name) for heard in examples]
+        rows = 1 if name in _ONE_ROW_A_PART else spare
+        arrays.append(np.zeros_like(arrays[0], shape=(rows, *arrays[0].shape[1:])))
+        if arrays[0].dtype == np.int64:  # links and groups go on counting from the example before
+            counts = [len(array) if array.ndim == 2 else array.max() + 1 for array in arrays]
+            arrays = [array + first for array, first in zip(arrays, np.cumsum([0, *counts[:-1]]), strict=True)]
+        return np.concatenate(arrays)
+
+    return type(examples[0])(*map(column, vars(examples[0])))
+
+
+def _sum_rows(x: Tensor, group: Tensor, count: int) -> Tensor:
+    """In float32, since a long sum in bfloat16 stops growing."""
+    return torch.zeros(count, x.shape[1]).scatter_add(0, group[:, None].expand_as(x), x.float()).to(x.dtype)
+
+
+class _Take(torch.autograd.Function):
+    """`x[rows]`, whose own gradient is several times slower on a CPU."""
+
+    @staticmethod
+    def forward(context: Array, x: Tensor, rows: Tensor) -> Tensor:
+        context.rows, context.count = rows, len(x)
+        return x.index_select(0, rows)
+
+    @staticmethod
+    def backward(context: Array, gradient: Tensor) -> tuple[Tensor, None]:
+        return _sum_rows(gradient, context.rows, context.count), None

@@ -1,0 +1,132 @@
+"""Train the note network: `python -m melograft.engine.training.melody_notes DATA --work FOLDER`."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+import typer
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from melograft.engine.melody.inner_line import best_line
+from melograft.engine.melody.lines import is_single_line, top_line
+from melograft.engine.melody.note_features import note_features
+from melograft.engine.melody.note_network import NOTE_MODEL, score_notes
+from melograft.engine.music.notes import Notes
+from melograft.engine.music.song import Song
+from melograft.engine.training import melody_arranging as arranging
+from melograft.engine.training.loop import fit
+from melograft.engine.training.melody_corpus import Labelled, load_corpus
+from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched
+from melograft.engine.training.melody_muon import muon_steps
+from melograft.engine.weights import weights_path
+
+STEPS, BATCH_NOTES = 12_000, 7 * ROW_MULTIPLE
+_SOURCE_SHARES = {"pop909": 0.58, "lakh": 0.36, "nottingham": 0.06}
+
+
+def in_one_part(known: Labelled, rng: Generator) -> Notes:
+    """The tune, marked, among its own harmony notes and up to three of the parts that accompany it."""
+    song = arranging.marked(known.song, known.part)
+    tune, quarter = song.parts[0].notes, song.ticks_per_quarter
+    line = top_line(tune.numbered(), quarter)
+    voices = [tune.replaced(id=np.where(np.isin(np.arange(len(tune)), line.id), arranging.TUNE, 0))]
+    if known.source != "lakh":
+        hosts = [part.notes for part in song.parts[1:]]
+        voices += hosts[-1:] if rng.random() < 0.15 else hosts
+    elif is_single_line(tune, quarter) or rng.random() < 0.4:
+        voices += _accompaniment(song, rng)
+    if rng.random() < 0.1:
+        voices[0] = voices[0].transposed(12)
+    if rng.random() < 0.1:  # many pieces have no introduction
+        voices = [x.starting_in(int(tune.onset[0]), int(tune.end.max())) for x in voices]
+    if rng.random() < 0.05:
+        voices.append(voices[0].transposed(-12).replaced(id=0))
+    if rng.random() < 0.2:
+        voices = [x.replaced(velocity=(x.velocity * rng.uniform(0.75, 1.1)).clip(1, 127)) for x in voices]
+    # The tune goes last, so that it is the one kept of two notes that a single part could not both play.
+    notes = Notes.joined(voices[::-1])
+    return notes[np.diff(notes.onset * 128 + notes.pitch, append=-1) != 0] if rng.random() < 0.3 else notes
+
+
+def _accompaniment(song: Song, rng: Generator) -> list[Notes]:
+    tune, chosen = song.parts[0].notes, []
+    sizes = np.sqrt([len(part.notes) for part in song.parts[1:]])
+    for index in np.argsort(-sizes * rng.random(len(sizes)))[: rng.integers(1, 4)]:
+        notes = song.parts[index + 1].notes
+        if arranging.doubling_share(notes, tune, song.ticks_per_quarter) < 0.5:
+            chosen.append(notes.transposed(-12) if notes.pitch.mean() > tune.pitch.mean() else notes)
+    return chosen
+
+
+def replayed(notes: Notes, quarter: int, rng: Generator) -> Notes:
+    """As another player or program might give them: flat, engraved, loosely timed, or in other note values."""
+    onset, duration, velocity = notes.onset.astype(float), notes.duration.astype(float), notes.velocity
+    flat, engraved, loose, rescaled = rng.random(4) < (0.35, 0.15, 0.1, 0.12)
+    if engraved:
+        sixteenth = quarter / 4
+        onset -= np.angle(np.exp(2j * np.pi * onset / sixteenth).sum()) / (2 * np.pi) * sixteenth
+        onset, duration = np.rint(onset / sixteenth) * sixteenth, np.ceil(duration / sixteenth) * sixteenth
+    if loose:
+        onset += rng.normal(0, rng.uniform(0, quarter / 40), len(notes))
+        duration *= rng.uniform(0.85, 1.1, len(notes))
+    scale = rng.choice([0.5, 2, rng.uniform(0.7, 1.5)]) if rescaled else 1
+    return notes.transposed(rng.integers(-5, 6)).replaced(
+        onset=onset.clip(0) * scale, duration=(duration * scale).clip(1), velocity=90 if flat else velocity
+    )
+
+
+def line_f1(found: Notes, wanted: Notes) -> float:
+    ours, theirs = (set((notes.onset * 128 + notes.pitch).tolist()) for notes in (found, wanted))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
+def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
+    usable = [known for known in corpus if not known.held_out and (known.sung or known.source != "lakh")]
+    pools = [[known for known in usable if known.source == source] for source in _SOURCE_SHARES]
+    checks = [known for known in corpus if known.held_out and known.source == "pop909"][::3]
+
+    def loss(rng: Generator) -> Tensor:
+        heard, answers, room = [], [], BATCH_NOTES - 1
+        while room:
+            pool = pools[rng.choice(len(pools), p=list(_SOURCE_SHARES.values()))]
+            known = pool[rng.integers(len(pool))]
+            notes, quarter = in_one_part(known, rng), known.song.ticks_per_quarter
+            count = min(
+                rng.choice([40, 150, 500, 3000, 3000] if known.source == "pop909" else [40, 300, 800]), room, len(notes)
+            )
+            first = (rng.integers(len(notes)) - count // 2).clip(0, len(notes) - count)
+            notes = replayed(notes[first : first + count], quarter, rng)
+            features, order = note_features(notes, quarter)
+            heard.append(features)
+            answers.append(notes.id[order] == arranging.TUNE)
+            room -= count
+        wanted = torch.from_numpy(np.concatenate(answers)).float()
+        return functional.binary_cross_entropy_with_logits(score_notes(net, batched(heard))[:-1].float(), wanted)
+
+    def f1(known: Labelled, flat: bool) -> float:
+        notes = known.song.pitched_notes.replaced(velocity=90) if flat else known.song.pitched_notes
+        features, order = note_features(notes, known.song.ticks_per_quarter)
+        line = best_line(score_notes(net, features).float().numpy(), features.strike)
+        return line_f1(notes.with_ids(notes.id[order[line]]), known.song.parts[known.part].notes)
+
+    def validate() -> dict[str, float]:
+        kinds = {"F1": False, "flat F1": True}
+        return {name: float(np.mean([f1(known, flat) for known in checks])) for name, flat in kinds.items()}
+
+    torch.manual_seed(0)
+    loss(np.random.default_rng(0))
+    with muon_steps(net):
+        fit(net, loss, validate, checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.1)
+
+
+def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
+    """Train the network that finds a tune inside one part, going on from the checkpoint in --work if there is one."""
+    net = TorchLayers()
+    train_notes(net, load_corpus(data, work), work / f"{NOTE_MODEL}.pt", steps)
+    net.save(out or weights_path(NOTE_MODEL), steps)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 import melograft
 from melograft.engine.errors import EngineError, UnreadableMidi, UnwritableFile
 from melograft.engine.files.atomic import protect
+from melograft.engine.melody.find import rank_parts
 from melograft.engine.music.song import Song
 from melograft.songs import mirrored, open_song, sung_melody
 
@@ -92,7 +93,7 @@ def render(song: Song, path: Path, outputs: Files, part: int | None = None) -> F
 
 
 def _candidates(song: Song, path: Path, outputs: Files) -> tuple[Candidate, ...]:
-    melody = melograft.find_melody(song)
+    melody = rank_parts(song)
     ranked = [] if melody.part is None else [index for index in (melody.part, melody.runner_up) if index is not None]
     parts = ((song.parts[index], melody.confidences[index]) for index in ranked)
     return tuple(Candidate(part.track, part.channel, part.name, confidence) for part, confidence in parts)

@@ -1,7 +1,11 @@
 """The `melograft` command. Its modules import neither torch nor Qt until a command needs one."""
 
+import atexit
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -30,10 +34,23 @@ def main(arguments: list[str] | None = None) -> None:
     if not arguments or _names_a_file(arguments[0]):
         arguments = ["open", *arguments]
     try:
-        _app()([_SPELLINGS.get(arguments[0], arguments[0]), *arguments[1:]], prog_name="melograft")
+        with nullcontext() if arguments[0] == "open" else _seldom_collecting():
+            _app()([_SPELLINGS.get(arguments[0], arguments[0]), *arguments[1:]], prog_name="melograft")
     except EngineError as error:
         warn(str(error))
         sys.exit(1)
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Searching torch's modules for garbage, as they load and again at exit, is a third of a short command's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _app() -> typer.Typer:

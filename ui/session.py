@@ -27,6 +27,7 @@ class Session(QObject):
         super().__init__(parent)
         self.document = Document()
         self.document.listeners.append(self.changed.emit)
+        self.stand_in: Piece | None = None  # blank bars that are shown while a new clip is recorded
         self.folder = user_data_path("melograft", appauthor=False)
         self.shelf = Shelf(self.folder / "Forms")
         settings_path = user_config_path("melograft", appauthor=False) / "window.ini"
@@ -34,7 +35,11 @@ class Session(QObject):
 
     @property
     def piece(self) -> Piece | None:
-        return self.document.piece
+        return self.stand_in or self.document.piece
+
+    @property
+    def part(self) -> int:
+        return 0 if self.stand_in else self.document.part
 
     @property
     def selection(self) -> Selection:

@@ -83,7 +83,7 @@ class Studio(QObject):
 
     def regenerate(self) -> None:
         def set_up(project: Project) -> Project:
-            content = None if project.shown is None else Excerpt(project.shown)
+            content = None if project.shown is None else Excerpt(project.shown, self._document.selection.bars)
             return replace(project, content=content, method=Method.VARY)
 
         self._wish_for("Regenerate selection", set_up, self._document.selection)

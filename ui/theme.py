@@ -55,7 +55,7 @@ THEMES = {
         warning="#f4b650",
         ghost="#303646",
         in_hand="#6b748c",
-        white_key="#aeb4c2",
+        white_key="#8b92a4",
         black_key="#1d2028",
         phrases=("#f4b650", "#5cb8f0", "#e791c6", "#4fcfb4", "#b19bfa", "#e6df7a", "#f59470"),
     ),

@@ -2,18 +2,24 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QInputDialog,
     QLabel,
     QLineEdit,
     QMenu,
+    QPushButton,
     QSizePolicy,
+    QSlider,
     QToolButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -23,6 +29,9 @@ from melograft.ui.theme import font
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+Control = TypeVar("Control", bound=QWidget)
+Item = QWidget | int | None  # a widget, a gap in pixels, or a gap that takes up the slack
+Margins = tuple[int, int, int, int]
 KEYS = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
 
 
@@ -50,36 +59,83 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
+def control(widget: Control, name: str, tooltip: str = "") -> Control:
+    """Named for screen readers. Tab reaches it, but a click leaves the keyboard with the roll."""
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip)
+    return widget
+
+
 def tool_button(action: QAction, *, with_text: bool = False) -> QToolButton:
-    """A click leaves the keyboard with the roll."""
-    button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus, iconSize=QSize(16, 16))
+    button = control(QToolButton(), action.iconText())
+    button.setIconSize(QSize(16, 16))
     button.setDefaultAction(action)
-    button.setAccessibleName(action.text().replace("&", ""))
     if with_text:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return button
 
 
+def push_button(action: QAction, text: str, role: str = "") -> QPushButton:
+    """It stands for the command, under a shorter name."""
+    button = control(QPushButton(text), action.iconText(), action.toolTip())
+    button.setCheckable(action.isCheckable())
+    button.setProperty("role", role)
+
+    def follow() -> None:
+        button.setEnabled(action.isEnabled())
+        button.setChecked(action.isChecked())
+
+    button.clicked.connect(action.trigger)
+    button.clicked.connect(follow)
+    action.changed.connect(follow)
+    follow()
+    return button
+
+
 def combo(name: str, choices: list[str], placeholder: str = "") -> QComboBox:
-    box = QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=16, placeholderText=placeholder)
-    box.setAccessibleName(name)
-    box.setToolTip(name)
+    box = control(QComboBox(maxVisibleItems=16, placeholderText=placeholder), name, name)
     box.addItems(choices)
     box.setCurrentIndex(0)
     return box
 
 
-def heading(text: str, *trailing: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    row.setContentsMargins(12, 5, 6, 1)
-    row.setSpacing(2)
-    title = label(text.upper(), "heading")
-    title.setMinimumHeight(22)
-    row.addWidget(title)
-    row.addStretch()
-    for widget in trailing:
-        row.addWidget(widget)
-    return row
+def slider(name: str, tooltip: str, most: int) -> QSlider:
+    """It reports only when it is let go, so that a drag is one undo step."""
+    made = control(QSlider(Qt.Orientation.Horizontal), name, tooltip)
+    made.setMaximum(most)
+    made.setSingleStep(5)
+    made.setTracking(False)
+    return made
+
+
+def row(*items: Item, spacing: int = 5, margins: Margins = (0, 0, 0, 0), on: QWidget | None = None) -> QWidget:
+    return _laid_out(QHBoxLayout(), items, spacing, margins, on)
+
+
+def column(*items: Item, spacing: int = 0, margins: Margins = (0, 0, 0, 0), on: QWidget | None = None) -> QWidget:
+    return _laid_out(QVBoxLayout(), items, spacing, margins, on)
+
+
+def _laid_out(box: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Margins, on: QWidget | None) -> QWidget:
+    holder = on or QFrame()
+    holder.setLayout(box)
+    box.setSpacing(spacing)
+    box.setContentsMargins(*margins)
+    for item in items:
+        if item is None:
+            box.addStretch()
+        elif isinstance(item, int):
+            box.addSpacing(item)
+        else:
+            box.addWidget(item)
+    return holder
+
+
+def heading(text: str, *trailing: QWidget) -> QWidget:
+    made = row(label(text.upper(), "heading"), None, *trailing, spacing=2, margins=(12, 4, 6, 0))
+    made.setFixedHeight(30)
+    return made
 
 
 def write(

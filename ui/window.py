@@ -5,15 +5,11 @@ from pathlib import Path
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
     QMainWindow,
-    QProgressBar,
     QScrollArea,
     QSizePolicy,
     QSplitter,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -31,12 +27,12 @@ from melograft.ui.live.daw import DawHandle
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
 from melograft.ui.models import ModelProcess
-from melograft.ui.panels.banner import Banner
 from melograft.ui.panels.brief import BriefPanel
 from melograft.ui.panels.forms import FormList
 from melograft.ui.panels.header import Header
 from melograft.ui.panels.parts import PartList, PartSound
 from melograft.ui.panels.songs import SongList
+from melograft.ui.panels.status import Status
 from melograft.ui.panels.takes import TakeList
 from melograft.ui.panels.welcome import Welcome
 from melograft.ui.piano_roll.editor import Editor
@@ -44,7 +40,7 @@ from melograft.ui.piano_roll.lane import Lane
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import apply_theme
-from melograft.ui.widgets import heading, label, pop_up, tool_button
+from melograft.ui.widgets import column, heading, pop_up, tool_button
 
 _SIDE_WIDTH = 244
 
@@ -62,8 +58,6 @@ class Window(QMainWindow):
         self._make_commands()
         self._lay_out()
         self._fill_bars()
-        session.told.connect(self.banner.tell)
-        session.warned.connect(self.banner.warn)
         self.studio.changed.connect(self._refresh)
         self.setWindowIcon(icon("melograft"))
         self.setAcceptDrops(True)
@@ -134,33 +128,34 @@ class Window(QMainWindow):
     def _lay_out(self) -> None:
         make, look = self.generating, self.viewing
         self.part_sound = PartSound(self.session)
-        library = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1, minimumWidth=200)
-        library.addWidget(_column(heading("Songs", tool_button(self.files.open)), self.songs))
-        library.addWidget(_column(heading("Forms", tool_button(make.type_form)), self.forms))
-        library.addWidget(_column(heading("Parts"), self.parts, self.part_sound))
+        library = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        library.setMinimumWidth(200)
+        library.addWidget(column(heading("Songs", tool_button(self.files.open)), self.songs))
+        library.addWidget(column(heading("Forms", tool_button(make.type_form)), self.forms))
+        library.addWidget(column(heading("Parts"), self.parts, self.part_sound))
         library.setSizes([272, 150, 210])
 
         self.header = Header(self.session, self.editor.view, [look.attention, look.fit, *look.tools])
         self._stage = QStackedWidget()
         self._stage.addWidget(Welcome(self.files.open, self.files.examples))
-        self._stage.addWidget(_column(self.header, self.editor))
-        self.banner = Banner(self._stage)
+        self._stage.addWidget(column(self.header, self.editor))
         buttons = [
             tool_button(make.starred_only),
             tool_button(make.flip, with_text=True),
             *map(tool_button, (make.previous, make.next)),
         ]
-        takes = _column(heading("Takes", *buttons), self.takes)
+        takes = column(heading("Takes", *buttons), self.takes)
         takes.setObjectName("takes")
         takes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
         self.brief = BriefPanel(self.session, self.studio, make)
-        side = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        side = QScrollArea(widgetResizable=True)
+        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         side.setWidget(self.brief)
         side.setFixedWidth(_SIDE_WIDTH)
         across = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for widget in (library, _column(self._stage, takes), side):
+        for widget in (library, column(self._stage, takes), side):
             across.addWidget(widget)
         across.setStretchFactor(1, 1)
         across.setSizes([_SIDE_WIDTH, 790, _SIDE_WIDTH])
@@ -177,19 +172,15 @@ class Window(QMainWindow):
         self.transport.addSeparator()
         self.transport.addWidget(self.daw_handle)
         self.addToolBar(self.transport)
-        self._activity = label(role="dim")
-        self._progress = QProgressBar(maximum=0, textVisible=False, maximumWidth=70, accessibleName="Working")
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addPermanentWidget(self._activity)
-        self.statusBar().addPermanentWidget(self._progress)
+        self.status = Status(self.session, self.studio)
+        self.setStatusBar(self.status)
 
     def _refresh(self) -> None:
         self.setWindowTitle(f"{self.files.project_name}[*] – Melograft")
         self.setWindowModified(self.document.modified)
-        self._stage.setCurrentIndex(self.document.piece is not None)
-        self.banner.raise_()
-        self._activity.setText(self.studio.activity[:60])
-        self._progress.setVisible(bool(self.studio.activity))
+        self._stage.setCurrentIndex(self.session.piece is not None)
+        for widget in (self._stage, self.parts, self.part_sound):
+            widget.setEnabled(self.session.stand_in is None)
 
     def _back_out(self) -> None:
         """Esc undoes the most passing thing first: a drag, a generation, the selection, then messages and ghosts."""
@@ -200,7 +191,7 @@ class Window(QMainWindow):
         elif self.document.selection != Selection():
             self.document.select(Selection())
         else:
-            self.banner.dismiss()
+            self.status.dismiss()
             self.document.stop_comparing()
         self.session.hands_off.emit()
 
@@ -220,12 +211,3 @@ class Window(QMainWindow):
         self.studio.close()
         self.files.autosave.close()
         self.player.close()
-
-
-def _column(*items: QWidget | QHBoxLayout) -> QFrame:
-    frame = QFrame()
-    column = QVBoxLayout(frame, spacing=0)
-    column.setContentsMargins(0, 0, 0, 0)
-    for item in items:
-        column.addWidget(item) if isinstance(item, QWidget) else column.addLayout(item)
-    return frame

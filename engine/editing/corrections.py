@@ -149,10 +149,11 @@ def _with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
 
 def _overlaid(spans: tuple[Span, ...], start: int, end: int, new: Span | None) -> tuple[Span, ...]:
     """`spans` with that stretch cleared and `new` in it. Neighbours that say the same become one."""
-    before = [span._replace(end=min(span.end, start)) for span in spans if span.start < start]
-    after = [span._replace(start=max(span.start, end)) for span in spans if span.end > end]
+    laid: list[Span] = [span._replace(end=min(span.end, start)) for span in spans if span.start < start]
+    laid += [new] if new else []
+    laid += [span._replace(start=max(span.start, end)) for span in spans if span.end > end]
     joined: list[Span] = []
-    for span in [*before, *([new] if new else []), *after]:
+    for span in laid:
         if joined and joined[-1].end == span.start and joined[-1][2] == span[2]:
             joined[-1] = joined[-1]._replace(end=span.end)
         else:

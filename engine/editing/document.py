@@ -33,7 +33,7 @@ class Document:
         self.reset(Project())
 
     def reset(self, project: Project, path: Path | None = None, *, saved: bool = True) -> None:
-        self.project, self.path = project, path
+        self.project, self.path = Project(), path
         self._saved = project if saved else None
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
@@ -43,7 +43,7 @@ class Document:
         self.comparing = False
         used = [number for piece in project.pieces for number in (piece.id, getattr(piece.lineage, "batch", 0))]
         self._last_id = max([self._last_id, *used])
-        self._announce()
+        self._become(project)
 
     @property
     def piece(self) -> Piece | None:
@@ -134,11 +134,7 @@ class Document:
         self._announce()
 
     def select(self, selection: Selection) -> None:
-        """Bars that are selected in the content narrow it to them."""
-        project = self.project
-        if project.content and project.content.piece == project.shown:
-            project = replace(project, content=Excerpt(project.content.piece, selection.bars))
-        self._become(project, selection)
+        self._become(self.project, selection)
 
     def choose_part(self, index: int | None) -> None:
         self._part = index
@@ -151,14 +147,20 @@ class Document:
             self._become(project)
 
     def _become(self, project: Project, selection: Selection | None = None) -> None:
-        moved_on = project.shown != self.project.shown
-        if moved_on:
-            self._previous, self._part = self.project.shown, None
-        self.project = project
-        self.selection = selection or (Selection() if moved_on else self.selection)
+        """While the content is shown, its bars and the selected bars are the same."""
+        before, self.project = self.project, project
+        if project.shown != before.shown:
+            self._previous, self._part, self.selection = before.shown, None, Selection()
+        content = project.content if project.content and project.content.piece == project.shown else None
+        newly_in_sight = content != before.content or project.shown != before.shown
+        if content and newly_in_sight and content.bars != self.selection.bars:
+            self.selection = Selection(bars=content.bars)
+        self.selection = selection or self.selection
         piece, bars = self.piece, self.selection.bars
         if not piece or (bars and bars.stop > piece.song.bar_count):
             self.selection = Selection()
+        if content and content.bars != self.selection.bars:
+            self.project = replace(project, content=Excerpt(content.piece, self.selection.bars))
         self._announce()
 
     def _announce(self) -> None:

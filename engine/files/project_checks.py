@@ -61,7 +61,7 @@ def _check_sheet(sheet: Sheet) -> None:
     _require(0 <= (melody.part or 0) < len(song.parts) and _within(melody.note_ids, 0, _MOST), "the melody")
     _require(len(melody.confidences) <= len(song.parts), "the melody's confidences")
     spans = (*harmony.keys, *harmony.chords)
-    _require(bool(harmony.keys) and all(0 <= span.start <= span.end <= _MOST for span in spans), "keys and chords")
+    _require(bool(harmony.keys) and all(0 <= start <= end <= _MOST for start, end, _ in spans), "keys and chords")
     _check_keys(span.key for span in harmony.keys)
     _check_chords(span.chord for span in harmony.chords)
 

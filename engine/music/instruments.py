@@ -1,5 +1,8 @@
 """General MIDI's instruments, which also name the parts that a file leaves unnamed."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from melograft.engine.music.song import Part
 
 _FAMILIES = """
@@ -25,3 +28,12 @@ INSTRUMENTS = tuple(name for family in _FAMILIES.strip().splitlines() for name i
 
 def part_name(part: Part) -> str:
     return part.name or ("Drums" if part.drums else INSTRUMENTS[part.program])
+
+
+def part_names(parts: Sequence[Part]) -> list[str]:
+    """A name that comes again is numbered: Strings, Strings 2."""
+    names, seen = [], Counter[str]()
+    for name in map(part_name, parts):
+        seen[name] += 1
+        names.append(f"{name} {seen[name]}" if seen[name] > 1 else name)
+    return names

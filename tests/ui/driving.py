@@ -28,7 +28,7 @@ class Composer:
 
     @property
     def message(self):
-        return self.window.banner.words.text()
+        return self.window.status.words.text()
 
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -166,16 +166,17 @@ class Composer:
 
     def answering(self, *answers):
         """Get ready for the dialogs that the next action waits on: a path for a file dialog, or else a button."""
-        waiting, timer = list(answers), QTimer(self.window, interval=10)
+        waiting, answered, timer = list(answers), [], QTimer(self.window, interval=10)
 
         def answer():
-            if dialog := QApplication.activeModalWidget():
+            if (dialog := QApplication.activeModalWidget()) and dialog not in answered:
+                answered.append(dialog)
                 reply = waiting.pop(0)
                 if not waiting:
                     timer.stop()
                 if isinstance(dialog, QFileDialog):
                     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(reply))
-                    dialog.accept()
+                    QTimer.singleShot(0, dialog.accept)  # it may open another dialog, for this timer to answer
                 else:
                     self.click(dialog.button(reply))
 

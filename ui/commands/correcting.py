@@ -9,7 +9,7 @@ from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Relation
-from melograft.engine.music.instruments import part_name
+from melograft.engine.music.instruments import part_names
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_key
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.parts import PartList
@@ -57,9 +57,10 @@ class CorrectionCommands(Commands):
 
     def _list_parts(self) -> None:
         self.melody.clear()
-        for index, part in enumerate(self.document.piece.song.parts if self.document.piece else ()):
-            if not part.drums:
-                self.melody.addAction(menu_text(part_name(part)), partial(self._parts.make_melody, index))
+        parts = self.document.piece.song.parts if self.document.piece else ()
+        for index, name in enumerate(part_names(parts)):
+            if not parts[index].drums:
+                self.melody.addAction(menu_text(name), partial(self._parts.make_melody, index))
 
     def _toggle_sung(self) -> None:
         ids = self.document.selected_notes

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import locks
@@ -53,7 +54,7 @@ class GenerateCommands(Commands):
         self.previous = always("Previous Take", partial(takes.step, -1), "[", picture="previous")
         self.next = always("Next Take", partial(takes.step, 1), "]", picture="next")
         self.flip = always("A/B", self.document.flip, "\\", picture="compare")
-        self.starred_only = always(
+        self.starred_only: QAction = always(
             "Starred Takes Only", lambda: takes.show_starred_only(self.starred_only.isChecked()), picture="star"
         )
         for action in (*self.methods.values(), *self.locks.values(), self.starred_only):
@@ -117,7 +118,7 @@ class GenerateCommands(Commands):
 
         def locked(project: Project) -> Project:
             method = Method.VARY if project.method is Method.GRAFT else project.method
-            return replace(project.changed(self.piece.id, edit), content=Excerpt(self.piece.id), method=method)
+            return replace(project.changed(self.piece.id, edit), content=self._excerpt, method=method)
 
         self.session.apply(label, locked)
 

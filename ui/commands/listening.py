@@ -7,14 +7,19 @@ from PySide6.QtWidgets import QMenu, QWidget
 from melograft.engine.editing import corrections
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Aspect, Piece
-from melograft.engine.live.clip import Clip
+from melograft.engine.live.clip import PLAYED_NAME, Clip
+from melograft.engine.live.recording import blank_song
 from melograft.engine.live.tempo import at_tempo
+from melograft.engine.music.notes import Notes
+from melograft.engine.music.song import Part, Song
 from melograft.ui.commands.group import Commands
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
 from melograft.ui.piano_roll.editor import Editor
 from melograft.ui.session import Session
 from melograft.ui.widgets import fill_menu
+
+_BLANK_BARS = 500
 
 
 class PlayCommands(Commands):
@@ -33,6 +38,7 @@ class PlayCommands(Commands):
         player.moved.connect(lambda tick: editor.move_playhead(tick, follow=player.playing))
         player.looping_changed.connect(self._follow_looping)
         player.problem.connect(session.warned)
+        player.recorder.active_changed.connect(self._clear_the_roll)
         player.recording.connect(editor.roll.show_recording)
         player.recorded.connect(lambda clip: self.document.add_songs("Record", [clip.song], clip.raw))
         player.clip_corrected.connect(self._rewrite_clip)
@@ -43,8 +49,8 @@ class PlayCommands(Commands):
         before, piece, player = self._loaded, self.document.piece, self._player
         self._loaded = piece
         if piece is not before:
-            player.load(piece and piece.song)
-            player.set_raw_take(piece and piece.played)
+            player.load(piece.song if piece else None)
+            player.set_raw_take(piece.played if piece else None)
         if not piece:
             return
         player.set_mix(piece.mix)
@@ -56,24 +62,12 @@ class PlayCommands(Commands):
 
     def _arrive(self, before: Piece | None, piece: Piece) -> None:
         """Between takes, and between a take and its content, the music and the loop go on from the same place."""
-        made, made_before = piece.lineage, before and before.lineage
-        kin = bool(
-            before
-            and (
-                made
-                and made_before
-                or made
-                and made.content == before.id
-                or made_before
-                and made_before.content == piece.id
-            )
-        )
-        same_bars = bool(before and before.song.bar_count == piece.song.bar_count)
-        if self._looped:
-            self._loop(self._looped if kin and same_bars else None)
-        carries_on = kin and (same_bars or self.document.comparing)
-        if not self._player.recorder.active and not (carries_on and (self._player.playing or self.document.comparing)):
-            self._player.seek(piece.ticks_of(self._looped)[0] if self._looped else piece.first_sung_tick if made else 0)
+        same_bars = bool(before and _akin(before, piece) and before.song.bar_count == piece.song.bar_count)
+        self._loop(self._looped if same_bars else None)
+        flipped = bool(before and self.document.comparing and _akin(before, piece))
+        if not (self._player.recorder.active or flipped or same_bars and self._player.playing):
+            start = piece.first_sung_tick if piece.lineage else 0
+            self._player.seek(piece.ticks_of(self._looped)[0] if self._looped else start)
 
     @property
     def _voice(self) -> tuple[int, bool]:
@@ -101,6 +95,17 @@ class PlayCommands(Commands):
         if not looping:
             self._loop(None)
 
+    def _clear_the_roll(self, recording: bool) -> None:
+        """An overdub is drawn over its song, and a new clip on blank bars."""
+        wishes, song, blank = self._player.preferences, self._player.song, None
+        if recording and not (song and wishes.overdub):
+            bars = blank_song(wishes.clip_bpm, wishes.clip_metre, (song or Song("", ())).ticks_per_quarter)
+            length = _BLANK_BARS * wishes.clip_metre.bar_ticks(bars.ticks_per_quarter)
+            bars = replace(bars, title="Recording…", parts=(Part(PLAYED_NAME, Notes()),), least_ticks=length)
+            blank = replace(Piece.unread(0, bars), pending=frozenset())
+        self.session.stand_in = blank
+        self.document.select(Selection())
+
     def _change_tempo(self, bpm: float) -> None:
         self.session.edit("Change tempo", lambda piece: piece.with_song(at_tempo(piece.song, bpm)))
 
@@ -111,3 +116,8 @@ class PlayCommands(Commands):
             return corrections.with_key(fresh, piece.sheet.harmony.key) if Aspect.KEY in piece.corrected else fresh
 
         self.session.edit("Write the clip down again", rewritten, Selection())
+
+
+def _akin(one: Piece, other: Piece) -> bool:
+    """Two takes, or a take and its content."""
+    return all(a.lineage or (b.lineage and b.lineage.content == a.id) for a, b in ((one, other), (other, one)))

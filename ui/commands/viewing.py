@@ -106,9 +106,11 @@ class ViewCommands(Commands):
             if isinstance(menu := action.menu(), QMenu) and (own := rows_of(menu)):
                 rows += [(action.iconText().upper(), ""), *own]
         rows += [("POINTER", ""), *_POINTER.items()]
-        dialog = QDialog(self.window, windowTitle="Keyboard shortcuts")
+        dialog = QDialog(self.window)
+        dialog.setWindowTitle("Keyboard shortcuts")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        grid = QGridLayout(dialog, horizontalSpacing=18, verticalSpacing=5)
+        grid = QGridLayout(dialog)
+        grid.setHorizontalSpacing(18)
         grid.setContentsMargins(22, 18, 22, 18)
         for index, (name, keys) in enumerate(rows):
             column, row = divmod(index, _ROWS)

@@ -20,7 +20,8 @@ class AttentionDialog(QDialog):
         self.setWindowTitle(f"Attention: {piece.full_title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.matrices = [Matrix(piece, name, weights) for name, weights in matrices.items()]
-        grid = QGridLayout(self, spacing=14)
+        grid = QGridLayout(self)
+        grid.setSpacing(14)
         grid.setContentsMargins(16, 14, 16, 16)
         reading = (
             "Each row is a bar, from the top. A strong cell marks the earlier bar that it takes that feature from, "

@@ -4,15 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
-    QSlider,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -27,7 +23,7 @@ from melograft.ui.icons import icon
 from melograft.ui.panels.slots import ContentSlot, FormSlot
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
-from melograft.ui.widgets import KEYS, combo, label, pitch_name
+from melograft.ui.widgets import KEYS, column, combo, control, label, pitch_name, push_button, row, slider
 
 _METHODS = {
     Method.GRAFT: ("Graft", "Your material, in another form."),
@@ -54,14 +50,11 @@ class BriefPanel(QWidget):
     def _make_controls(self) -> None:
         session, commands = self._session, self._commands
         self.methods = {
-            method: _button(commands.methods[method], name, "segment") for method, (name, _) in _METHODS.items()
+            method: push_button(commands.methods[method], name, "segment") for method, (name, _) in _METHODS.items()
         }
         self.explanation = label(role="dim", wrap=True)
         self.content, self.form = ContentSlot(session), FormSlot(session, commands.type_form)
-        self.freedom = QSlider(Qt.Orientation.Horizontal, maximum=100, singleStep=5, tracking=False)
-        self.freedom.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.freedom.setAccessibleName("Close to free")
-        self.freedom.setToolTip("From as close to the content as can be, to wholly new material")
+        self.freedom = slider("Close to free", "From as close to the content as can be, to wholly new material", 100)
         self.freedom.valueChanged.connect(lambda value: self._change("Change freedom", freedom=value / 100))
         self.chord_source = combo("Chords of the takes", list(_CHORD_SOURCES.values()), "As typed")
         self.chord_source.activated.connect(
@@ -76,46 +69,45 @@ class BriefPanel(QWidget):
         self.pattern = combo("Accompaniment", [pattern.capitalize() for pattern in Pattern])
         self.pattern.setToolTip("What plays where the content has no backing, or the chords are new")
         self.pattern.activated.connect(lambda index: self._change("Choose pattern", pattern=list(Pattern)[index]))
-        self.humanise = QCheckBox("Humanise timing", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.humanise = control(QCheckBox("Humanise timing"), "Humanise timing")
         self.humanise.clicked.connect(lambda on: self._change("Humanise", humanise=on))
         names = {"bars": "Notes", "rhythm": "Rhythm", "pitches": "Pitches"}
-        self.locks = {kind: _button(commands.locks[kind], names[kind], "segment") for kind in locks.BAR_LOCKS}
+        self.locks = {kind: push_button(commands.locks[kind], names[kind], "segment") for kind in locks.BAR_LOCKS}
         self.lock_summary = label(role="dim", wrap=True)
-        self.regenerate = _button(commands.regenerate, "Regenerate selection")
-        self.generate = QPushButton(icon("generate", "#ffffff"), "", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.regenerate = push_button(commands.regenerate, "Regenerate selection")
+        self.generate = control(QPushButton(icon("generate", "#ffffff"), ""), "Generate or cancel")
         self.generate.setProperty("role", "primary")
         self.generate.clicked.connect(
             lambda: (commands.cancel if self._studio.generating else commands.generate).trigger()
         )
 
     def _lay_out(self) -> None:
-        self._closeness = _row(label("Close", "dim"), self.freedom, label("Free", "dim"))
-        self._lock_buttons = _row(*self.locks.values())
-        self._lock_heading = label("LOCK THE SELECTION'S", "heading")
+        self._closeness = row(label("Close", "dim"), self.freedom, label("Free", "dim"))
         self._fields = fields = QFormLayout(horizontalSpacing=8, verticalSpacing=5)
+        fields.setContentsMargins(0, 0, 0, 0)
+        limits = QWidget()
+        limits.setLayout(fields)
         fields.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._typed_label = label(role="dim")
         fields.addRow(label("Chords", "dim"), self.chord_source)
         fields.addRow(self._typed_label, self.typed_chords)
-        for name, control in (
+        for name, field in (
             ("Key", self.key),
             ("Range", self.pitch_range),
             ("Pattern", self.pattern),
             ("", self.humanise),
         ):
-            fields.addRow(label(name, "dim"), control)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 10, 12, 10)
-        column.setSpacing(8)
-        for widget in (_row(*self.methods.values()), self.explanation, self.content, self.form, self._closeness):
-            column.addWidget(widget)
-        column.addLayout(fields)
-        column.addSpacing(2)
-        for widget in (self._lock_heading, self._lock_buttons, self.lock_summary):
-            column.addWidget(widget)
-        column.addStretch()
-        column.addWidget(self.regenerate)
-        column.addWidget(self.generate)
+            fields.addRow(label(name, "dim"), field)
+        self._lock_group = column(
+            label("LOCK", "heading"), row(*self.locks.values()), self.lock_summary, spacing=6, margins=(0, 4, 0, 0)
+        )
+        column(
+            *(row(*self.methods.values()), self.explanation, self.content, self.form, self._closeness, limits),
+            *(self._lock_group, None, self.regenerate, self.generate),
+            spacing=8,
+            margins=(12, 10, 12, 10),
+            on=self,
+        )
 
     def commit_text(self) -> bool:
         """Bring what is typed into the brief. False, with a message, if it cannot be read: takes must not ignore it."""
@@ -131,7 +123,8 @@ class BriefPanel(QWidget):
         return True
 
     def _field(self, name: str, placeholder: str, tooltip: str) -> QLineEdit:
-        field = QLineEdit(placeholderText=placeholder, toolTip=tooltip, accessibleName=name)
+        field = control(QLineEdit(placeholderText=placeholder), name, tooltip)
+        field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         field.editingFinished.connect(self.commit_text)
         field.returnPressed.connect(self._session.hands_off)
         return field
@@ -148,12 +141,11 @@ class BriefPanel(QWidget):
         self._fields.setRowVisible(self.chord_source, grafting)
         self._typed_label.setText("" if grafting else "Chords")
         self.typed_chords.setPlaceholderText("or type: C G Am F" if grafting else "Same, or C G Am F")
-        for widget in (self._lock_heading, self._lock_buttons, self.lock_summary):
-            widget.setVisible(not grafting)
+        self._lock_group.setVisible(not grafting)
         content = project.content and project.piece(project.content.piece)
         locked = content and locks.summary(content)
         self.lock_summary.setText(
-            f"Locked: {locked}."[:160] if locked else "With nothing selected, a lock covers every bar."
+            f"Locked: {locked}."[:160] if locked else "Locks cover the selection, or with none, every bar."
         )
         self.generate.setText("Cancel" if self._studio.generating else "Generate 4 takes")
         self.generate.setToolTip("Esc" if self._studio.generating else "G")
@@ -181,30 +173,3 @@ class BriefPanel(QWidget):
             self.chord_source.setCurrentIndex(-1)
             bars = [" ".join(chord.symbol(key) if chord else "N.C." for chord in bar) for bar in brief.chords]
             self.typed_chords.setText(" ".join(bars) if max(map(len, brief.chords)) == 1 else f"| {' | '.join(bars)} |")
-
-
-def _button(action: QAction, text: str, role: str = "") -> QPushButton:
-    """A push button that stands for a command."""
-    button = QPushButton(text, checkable=action.isCheckable(), focusPolicy=Qt.FocusPolicy.TabFocus)
-    button.setProperty("role", role)
-    button.setToolTip(action.toolTip())
-
-    def follow() -> None:
-        button.setEnabled(action.isEnabled())
-        button.setChecked(action.isChecked())
-
-    button.clicked.connect(action.trigger)
-    button.clicked.connect(follow)
-    action.changed.connect(follow)
-    follow()
-    return button
-
-
-def _row(*widgets: QWidget) -> QWidget:
-    holder = QWidget()
-    row = QHBoxLayout(holder)
-    row.setContentsMargins(0, 0, 0, 0)
-    row.setSpacing(5)
-    for widget in widgets:
-        row.addWidget(widget)
-    return holder

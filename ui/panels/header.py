@@ -1,15 +1,14 @@
 """Above the roll: the shown piece's name, what was noticed about it, its key and metre, and the tools."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from melograft.engine.editing import corrections, timing
 from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.music.time import Metre
-from melograft.ui.icons import icon
 from melograft.ui.piano_roll.view import GRIDS, View
 from melograft.ui.session import Session
-from melograft.ui.widgets import KEYS, OneLine, combo, counted, tip, tool_button
+from melograft.ui.widgets import KEYS, OneLine, column, combo, counted, row, tool_button
 
 METRES = [Metre(2, 4), Metre(3, 4), Metre(4, 4), Metre(5, 4), Metre(6, 8), Metre(7, 8), Metre(9, 8), Metre(12, 8)]
 _DOUBTFUL = 0.7
@@ -19,7 +18,7 @@ def remarks_on(piece: Piece) -> list[str]:
     """All that a composer should know before trusting the analysis."""
     sheet, melody, remarks = piece.sheet, piece.sheet.melody, []
     if piece.lineage or not piece.read:
-        return [*sheet.remarks] if piece.lineage else [*piece.song.notices]
+        return [] if piece.lineage else [*piece.song.notices]
     if melody.part is None:
         remarks.append("No tune was found. If a part has one, click its note sign under Parts.")
     elif Aspect.MELODY not in piece.corrected and melody.confidences and max(melody.confidences) < _DOUBTFUL:
@@ -34,9 +33,6 @@ class Header(QWidget):
         super().__init__()
         self._session, self._view = session, view
         self.title, self.facts = OneLine("title"), OneLine("dim")
-        self.remarks = QAction(icon("info"), "Remarks", self)
-        self.remarks.triggered.connect(self._show_remarks)
-        self._remarks_button = tool_button(self.remarks)
         self.key = combo(
             "Key of the song, or of the selected bars. Correcting it moves no note.", [*map(str, KEYS)], "Key"
         )
@@ -49,39 +45,25 @@ class Header(QWidget):
         for box, width in ((self.key, 88), (self.metre, 58), (self.grid, 100)):
             box.setFixedWidth(width)
 
-        words = QVBoxLayout(spacing=0)
-        words.addWidget(self.title)
-        words.addWidget(self.facts)
-        row = QHBoxLayout(self, spacing=4)
-        row.setContentsMargins(12, 5, 8, 5)
-        row.addLayout(words, 1)
-        for widget in (self._remarks_button, self.key, self.metre):
-            row.addWidget(widget)
-        row.addSpacing(10)
-        for action in tools:
-            row.addWidget(tool_button(action))
-        row.addWidget(self.grid)
+        controls = row(self.title, self.key, self.metre, 10, *map(tool_button, tools), self.grid, spacing=4)
+        column(controls, self.facts, spacing=1, margins=(12, 6, 8, 2), on=self)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         if not (piece := self._session.piece):
             return
         song, harmony, bars = piece.song, piece.sheet.harmony, self._session.selection.bars
-        remarks = remarks_on(piece)
         size = f"{counted(song.bar_count, 'bar')}, {counted(len(song.parts), 'part')}"
         self.title.say(piece.title)
-        self.facts.say("  ·  ".join([piece.lineage.recipe if piece.lineage else size, *remarks]))
-        self.remarks.setToolTip(tip("\n".join(remarks)))
-        self._remarks_button.setVisible(bool(remarks))
+        facts = [piece.lineage.recipe if piece.lineage else size, *remarks_on(piece)]
+        self.facts.say("Play along with the click. Enter stops." if self._session.stand_in else "  ·  ".join(facts))
         key = harmony.key_at(piece.ticks_of(bars)[0]) if bars else harmony.key
         self.key.setCurrentIndex(KEYS.index(key) if piece.read else -1)
         self.metre.setPlaceholderText(str(song.metre))
         self.metre.setCurrentIndex(METRES.index(song.metre) if song.metre in METRES else -1)
         for box in (self.key, self.metre):
             box.setEnabled(piece.read)
-
-    def _show_remarks(self) -> None:
-        QMessageBox.information(self, "Remarks", self.remarks.toolTip())
 
     def _correct_key(self, index: int) -> None:
         bars = self._session.selection.bars

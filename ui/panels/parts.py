@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
+from PySide6.QtCore import QPoint, QRectF, QSignalBlocker
 from PySide6.QtGui import QAction, QPainter
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing import corrections, jobs
 from melograft.engine.editing.project import Aspect, Piece
-from melograft.engine.music.instruments import INSTRUMENTS, part_name
+from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names
+from melograft.ui import widgets
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.cards import CardList
 from melograft.ui.session import Session
@@ -62,8 +63,8 @@ class PartList(CardList):
         parts = piece.song.parts if piece else ()
         if piece and not (before and before.sheet is piece.sheet):
             self._sings = [bool(np.isin(part.notes.id, piece.sheet.tune.id).any()) for part in parts]
-        cards = [(part_name(part), self._description(piece, row)) for row, part in enumerate(parts) if piece]
-        self.show_cards(cards, self.session.document.part if piece else None)
+        cards = [(name, self._description(piece, row)) for row, name in enumerate(part_names(parts)) if piece]
+        self.show_cards(cards, self.session.part if piece else None)
 
     def _description(self, piece: Piece, row: int) -> str:
         part, melody = piece.song.parts[row], piece.sheet.melody
@@ -89,7 +90,7 @@ class PartList(CardList):
             return
         theme, part, melody, strip = colours(), piece.song.parts[row], piece.sheet.melody, piece.mix.strip(row)
         sign, mute, solo = self.zones(box)
-        in_hand, sings = row == self.session.document.part, self._sings[row]
+        in_hand, sings = row == self.session.part, self._sings[row]
         if in_hand or hovered:
             rounded(painter, box.adjusted(8, 0, -6, 0), theme.chosen if in_hand else theme.hover, 5)
         if sings:
@@ -108,7 +109,13 @@ class PartList(CardList):
         words = QRectF(sign.right() + 5, box.y(), mute.x() - sign.right() - 10, box.height())
         write(painter, words, verdict, theme.text if sings else theme.dim, font(10, sings), RIGHT)
         words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(verdict) - 4)
-        write(painter, words, part_name(part), theme.text if piece.mix.audible(row) else theme.faint, font(12, sings))
+        write(
+            painter,
+            words,
+            self.item(row).text(),
+            theme.text if piece.mix.audible(row) else theme.faint,
+            font(12, sings),
+        )
         for button, letter, on, lit in ((mute, "M", strip.muted, theme.dim), (solo, "S", strip.solo, theme.phrases[1])):
             rounded(painter, button.adjusted(0, 1, 0, -1), lit if on else theme.raised, 4)
             write(painter, button, letter, theme.canvas if on else theme.dim, font(10, True), CENTRE)
@@ -153,26 +160,19 @@ class PartSound(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.instrument = combo("Instrument", list(INSTRUMENTS), "Drums")
-        self.volume = QSlider(
-            Qt.Orientation.Horizontal, maximum=127, tracking=False, focusPolicy=Qt.FocusPolicy.TabFocus
-        )
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 10, 6)
-        for control, name in ((self.instrument, "Instrument"), (self.volume, "Volume")):
-            control.setAccessibleName(name)
-            control.setToolTip(f"{name} of the highlighted part")
-            row.addWidget(control)
+        self.instrument = combo("Instrument of the highlighted part", list(INSTRUMENTS), "Drums")
+        self.volume = widgets.slider("Volume", "Volume of the highlighted part", 127)
+        widgets.row(self.instrument, self.volume, spacing=8, margins=(8, 4, 10, 6), on=self)
         self.instrument.setFixedWidth(132)
         self.instrument.activated.connect(lambda program: self._change("Change instrument", program=program))
         self.volume.valueChanged.connect(lambda value: self._change("Change volume", volume=value / 100))
         session.changed.connect(self._refresh)
 
     def _change(self, label: str, **changes: Any) -> None:
-        change_strip(self._session, label, self._session.document.part, **changes)
+        change_strip(self._session, label, self._session.part, **changes)
 
     def _refresh(self) -> None:
-        piece, index = self._session.piece, self._session.document.part
+        piece, index = self._session.piece, self._session.part
         self.setVisible(piece is not None)
         if piece:
             part, strip = piece.song.parts[index], piece.mix.strip(index)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton
 
@@ -14,7 +15,7 @@ from melograft.ui.miniatures import paint_form
 from melograft.ui.panels.forms import shelved
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import RIGHT, counted, menu_text, rounded, tip, write
+from melograft.ui.widgets import RIGHT, control, counted, menu_text, rounded, tip, write
 
 
 def fill_with_sources(
@@ -26,15 +27,15 @@ def fill_with_sources(
     menu.clear()
     for group in (at_hand, [Excerpt(song.id) for song in project.songs], shelved(session) if with_shelf else []):
         for source in group:
-            menu.addAction(menu_text(project.name_of(source)), lambda source=source: choose(source))
+            menu.addAction(menu_text(project.name_of(source)), partial(choose, source))
         menu.addSeparator()
 
 
 class Slot(QPushButton):
     def __init__(self, session: Session, name: str, vacancy: str) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__()
         self.session, self._vacancy, self._aimed = session, vacancy, False
-        self.setAccessibleName(name)
+        control(self, name)
         self.setFixedHeight(60)
         self.setAcceptDrops(True)
         self.setMenu(QMenu(self))

@@ -10,7 +10,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing.locks import selected_bars
 from melograft.engine.editing.project import Excerpt, Piece, Reference
@@ -27,7 +27,7 @@ from melograft.ui.piano_roll.velocity import VelocityLane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
-from melograft.ui.widgets import CENTRE, counted, rounded, write
+from melograft.ui.widgets import CENTRE, column, counted, rounded, write
 
 
 class Editor(QWidget):
@@ -67,11 +67,7 @@ class Editor(QWidget):
             self.chords,
         ]
         self.lanes += [self.roll, self.velocities, self.overview]
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for lane in self.lanes:
-            column.addWidget(lane, stretch=lane is self.roll)
+        column(*self.lanes, on=self)
         self._playhead, self.landing = _Playhead(self), _Landing(self)
         view.changed.connect(self._place_playhead)
         self.setAcceptDrops(True)

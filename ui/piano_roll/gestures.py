@@ -83,7 +83,7 @@ class Draw(NoteGesture):
             self.floating = Notes([self._note._replace(duration=max(end - self._note.onset, self.view.step))])
 
     def release(self) -> None:
-        part = self.session.document.part
+        part = self.session.part
         self.session.edit(
             "Draw note", lambda piece: edits.added(piece, part, self.floating), Selection(ids_of(self.floating))
         )

@@ -15,6 +15,7 @@ from melograft.ui.theme import INK, colours, faded, font
 from melograft.ui.widgets import RIGHT, counted, rounded, write
 
 BLOCK_TOP = 20
+_UNSUNG = {"i": "intro", "x": "no tune", "o": "outro"}
 
 
 def lit_phrases(piece: Piece, selection: Selection) -> list[Phrase]:
@@ -67,8 +68,9 @@ class PhraseLane(Lane):
         rounded(painter, block, tint if phrase.sung else theme.raised, 4, theme.text if chosen else None)
         ink = INK if tint.alphaF() == 1 else theme.dim
         if block.width() > 18:
-            write(painter, block.adjusted(7, 0, 0, 0), phrase.label, ink, font(12, phrase.sung))
-        if block.width() > 88:
+            name = _UNSUNG.get(phrase.label, phrase.label) if block.width() > 54 else phrase.label
+            write(painter, block.adjusted(7, 0, 0, 0), name, ink, font(12, True) if phrase.sung else font(11))
+        if block.width() > (88 if phrase.sung else 120) and block.right() <= self.width():
             write(
                 painter,
                 block.adjusted(30, 0, -self._pickup_room(piece, phrase) - 7, 0),

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
@@ -30,7 +31,7 @@ class Tool(StrEnum):
 
 def editable(session: Session, piece: Piece, view: View | None = None) -> Notes:
     """The tune and the part in hand; with a view, only those in sight."""
-    tune, part = piece.sheet.tune, piece.song.parts[session.document.part].notes
+    tune, part = piece.sheet.tune, piece.song.parts[session.part].notes
     if view:
         tune, part = painting.in_sight(view, tune), painting.in_sight(view, part)
     others = part[~painting.among(part, piece.sheet.melody.note_ids)]
@@ -48,9 +49,12 @@ class Roll(Lane):
         self._last_touched: Note | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_recording(self, notes: Notes) -> None:
-        self.recording = notes
+        self.recording, view = notes, self.view
+        if len(notes) and (pitch := int(notes.pitch[-1])) not in view.pitches[1:-1]:
+            view.scroll(0, view.y(pitch) - (view.row * 3 if pitch > view.pitches[1] else view.height - view.row * 4))
         self.update()
 
     def draw_gutter(self, painter: QPainter, piece: Piece) -> None:
@@ -69,7 +73,7 @@ class Roll(Lane):
             painting.paint_band(painter, view, bars, faded(theme.accent, 0.13), self.height())
 
         lifted = self.gesture.lifted if isinstance(self.gesture, NoteGesture) else frozenset()
-        tune, part = (painting.in_sight(view, n) for n in (piece.sheet.tune, piece.song.parts[document.part].notes))
+        tune, part = (painting.in_sight(view, n) for n in (piece.sheet.tune, piece.song.parts[self.session.part].notes))
         part = part[~painting.among(part, piece.sheet.melody.note_ids)]
         if lifted:
             tune, part = (notes[~painting.among(notes, lifted)] for notes in (tune, part))
@@ -147,7 +151,7 @@ class Roll(Lane):
     def _note_at(self, piece: Piece, point: QPointF) -> Note | None:
         for reach in (0, 2):
             box = QRectF(point.x() - reach, point.y(), 2 * reach, 0)
-            for notes in (piece.sheet.tune, piece.song.parts[self.session.document.part].notes):
+            for notes in (piece.sheet.tune, piece.song.parts[self.session.part].notes):
                 if len(under := inside(self.view, notes, box)):
                     return list(under)[-1]
         return None

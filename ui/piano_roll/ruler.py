@@ -101,8 +101,10 @@ class Overview(Lane):
                 paint_form(strip, box, piece.sheet.form)
         painter.drawPixmap(0, 0, self._strip[1])
         left, right = (box.x() + min(tick / end, 1) * box.width() for tick in (self.view.left, self.view.right))
+        if right - left >= box.width() - 1:  # with all of it in sight, there is nothing to scroll
+            left = right = self.width() + 9
         for start, stop in ((GUTTER, left), (right, self.width())):
-            painter.fillRect(QRectF(start, 0, stop - start, self.height()), faded(theme.panel, 0.6))
+            painter.fillRect(QRectF(start, 0, stop - start, self.height()), faded(theme.panel, 0.65))
         rounded(painter, QRectF(left - 2, 3, right - left + 4, 19), None, 4, theme.dim)
 
     def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:

@@ -1,0 +1,68 @@
+"""The foot of the window: hints, what the models are doing, and messages, which never cover the music.
+
+News fades by itself; a warning stays until it is closed.
+"""
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
+
+from melograft.ui.icons import icon
+from melograft.ui.session import Session
+from melograft.ui.studio import Studio
+from melograft.ui.theme import colours
+from melograft.ui.widgets import label, row, tool_button
+
+_NEWS_MS, _MOST_WARNINGS, _LEAST_HEIGHT = 8000, 3, 24
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session, studio: Studio) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._studio = studio
+        self._warnings: list[str] = []
+        self._news = ""
+        self._sign, self.words, self._activity = QLabel(), label(wrap=True), label(role="dim")
+        self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._activity.setContentsMargins(8, 0, 10, 0)
+        self._activity.setMinimumHeight(_LEAST_HEIGHT)
+        close = QAction(icon("close"), "Close the message (Esc)", self)
+        close.triggered.connect(self.dismiss)
+        self._message = row(self._sign, self.words, tool_button(close), spacing=8, margins=(8, 0, 0, 0))
+        self._message.setObjectName("message")
+        self._message.setAccessibleName("Message")
+        self.addPermanentWidget(self._message, 1)
+        self.addPermanentWidget(self._activity)
+        self._fade = QTimer(self, singleShot=True, interval=_NEWS_MS)
+        self._fade.timeout.connect(lambda: self._tell(""))
+        session.told.connect(self._tell)
+        session.warned.connect(self._warn)
+        studio.changed.connect(lambda: self._activity.setText(studio.activity[:40]))
+        self._refresh()
+
+    def dismiss(self) -> None:
+        self._warnings.clear()
+        self._tell("")
+
+    def _tell(self, text: str) -> None:
+        self._news = text
+        if text:
+            self._fade.start()
+        self._refresh()
+
+    def _warn(self, text: str) -> None:
+        self._warnings = [*(earlier for earlier in self._warnings if earlier != text), text][-_MOST_WARNINGS:]
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        text = "\n".join(filter(None, [*self._warnings, self._news]))
+        sign = icon("warning", colours().warning) if self._warnings else icon("info")
+        self._sign.setPixmap(sign.pixmap(QSize(16, 16), self.devicePixelRatioF()))
+        self.words.setText(text)
+        self._message.setAccessibleDescription(text)
+        self._message.setVisible(bool(text))
+        self._message.setFixedHeight(max(self.words.heightForWidth(self.width() - 240) + 6, _LEAST_HEIGHT))

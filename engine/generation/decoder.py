@@ -88,6 +88,7 @@ class Decoder(nn.Module):
         self.register_buffer("offsets", torch.tensor([0, *np.cumsum(sizes[:-1])]), persistent=False)
         self.notes = nn.Embedding(sum(sizes), width)
         self.lstm = nn.LSTM(width, memory, batch_first=True)
+        self.forget = nn.Dropout(0.3)  # without it the decoder learns its training songs by heart
         self.recall = nn.Linear(memory + width, 2 * head)
 
         self.hazards = nn.Linear(head, STEPS)
@@ -148,7 +149,7 @@ class Decoder(nn.Module):
 
     def onset_logits(self, plan: Plan, bar: Tensor, heard: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
         """For each step, the odds of an onset there given none since the last; and a context for the pitch."""
-        recalled = self.recall(torch.cat([remembered, heard], 1)).unflatten(1, (2, -1))
+        recalled = self.recall(torch.cat([self.forget(remembered), heard], 1)).unflatten(1, (2, -1))
         for_onset, for_pitch = (recalled + plan.for_heads.index_select(0, bar)[:, None]).unbind(1)
         return self.hazards(gelu(for_onset)) + plan.hazards.index_select(0, bar), for_pitch
 
@@ -185,7 +186,7 @@ class Decoder(nn.Module):
         column = np.arange(len(row)) - np.searchsorted(row, row)
         count, longest = int(row[-1]) + 1, int(column.max()) + 1
         slot = self.tensor(row * longest + column)
-        padded = heard.new_zeros(count * longest, heard.shape[1]).index_copy(0, slot, heard)
+        padded = heard.new_zeros(count * longest, heard.shape[1]).index_copy(0, slot, self.forget(heard))
         start = memory and (memory[0].expand(1, count, -1).contiguous(), memory[1].expand(1, count, -1).contiguous())
         remembered = self.lstm(padded.unflatten(0, (count, longest)), start)[0].flatten(0, 1).index_select(0, slot)
 

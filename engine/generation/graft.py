@@ -127,7 +127,9 @@ class Graft:
             )
         given = np.isin(np.arange(len(bars)), list(chart))
         ending = None if outline.repeats[outline.last] in self.opening else int(outline.repeats[outline.last])
-        loyalty = 1 + 5 * max(USUAL_FREEDOM - freedom, 0)
+        # Two bars cannot fill a song, so the less there is of the content, the further a take may stray from it.
+        supply = material.score.sung.sum() / len(np.unique(outline.repeats[outline.sung]))
+        loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply + 0.2, 0.5, 1))
         return Commission(self.vae, material, outline, limits, bars, given, closeness, loyalty, False, ending), chart
 
     def staged(self, bars: Bars, given: dict[int, BarChords]) -> Staging:

@@ -1,12 +1,13 @@
 """Which chords, and which bars of the band, a graft has where they do not simply travel with the tune."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
 
 from melograft.engine.errors import InvalidInput
 from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.chart import BarChords, contrasting, cycled, transposed
+from melograft.engine.generation.chart import BarChords, contrasting, cycled, transposed, triad
 from melograft.engine.generation.outline import Outline
 from melograft.engine.generation.score import Score
 from melograft.engine.music.harmony import Key
@@ -14,7 +15,7 @@ from melograft.engine.music.notes import Flags, Ints
 from melograft.engine.music.take import ChordSource, Progression
 
 _SECTION_BARS = 4  # less than this is too short to want harmony of its own
-_LEAST_BEFORE_CONTRAST = 8
+_VARIANT = 0.65  # from this kinship on, a bar is heard as another's variant and shares its chords
 
 
 def given_chart(
@@ -43,21 +44,35 @@ def given_chart(
 
 
 def contrasting_chart(content: Score, outline: Outline, key: Key, rng: np.random.Generator) -> dict[int, BarChords]:
-    """Chords of their own for the sections that begin after the content has run out, so that they do not drone."""
-    left = max(len(np.unique(tokens.first_equals(content.bars["pitch"][content.sung]))), _LEAST_BEFORE_CONTRAST) - 1
+    """Chords of their own for the new sections that begin after the content has run out, so that they do not drone."""
+    left = len(np.unique(tokens.first_equals(content.bars["pitch"][content.sung])))
     is_new = outline.sung & (outline.repeats == np.arange(len(outline.sung)))
-    progressions: dict[str, int | None] = {}
+    earlier = np.tril(outline.kinship * outline.sung, -1)
+    model, is_variant = earlier.argmax(1), earlier.max(1) >= _VARIANT
     chart: dict[int, BarChords] = {}
-    first_choice = int(rng.integers(100))
-    for phrase in (phrase for phrase in outline.form.phrases if phrase.sung):
-        if phrase.letter not in progressions:
-            runs_out = left <= 0 and phrase.bars >= _SECTION_BARS
-            progressions[phrase.letter] = first_choice + len(progressions) if runs_out else None
-            left -= phrase.bars
-        if (which := progressions[phrase.letter]) is not None:
-            chords = zip(phrase.span, contrasting(key, phrase.bars, which), strict=True)
-            chart |= {bar: (chord,) for bar, chord in chords if is_new[bar]}
+    which = int(rng.integers(100))
+    for section in _sections(outline, short=left <= _SECTION_BARS):
+        bars = [bar for bar in section if is_new[bar]]
+        if left <= 0 and len(section) >= _SECTION_BARS and is_variant[section].mean() < 0.6:
+            which += 1
+            chords = dict(zip(section, contrasting(key, len(section), which), strict=True))
+            chart |= {bar: (chords[bar],) for bar in bars}
+        for bar in bars:
+            if is_variant[bar] and (first := int(outline.repeats[model[bar]])) in chart:
+                chart[bar] = chart[first]
+            elif is_variant[bar]:
+                chart.pop(bar, None)
+        left -= len(bars)
+    if (last := int(outline.repeats[outline.last])) in chart:
+        chart[last] = (triad(key, 0),)
     return {bar: chart[first] for bar, first in enumerate(outline.repeats.tolist()) if first in chart}
+
+
+def _sections(outline: Outline, short: bool) -> Iterator[range]:
+    """The sung phrases; with `short`, for content that lasts no longer, in stretches of four bars."""
+    for span in (phrase.span for phrase in outline.form.phrases if phrase.sung):
+        cuts = [*span[: max(len(span) - _SECTION_BARS + 1, 1) : _SECTION_BARS if short else len(span)], span.stop]
+        yield from map(range, cuts, cuts[1:])
 
 
 def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:

@@ -49,6 +49,7 @@ class Material:
     pickups: Pickups
     surprise: float  # nats a note under the decoder alone, which new bars should not pass
     fits: Floats  # how well each bar suits its chords; for a silent bar, how well the rest do
+    notes_a_bar: float
     repeated: float  # the share of its moves that stay on one pitch
     places: Flags  # the steps where a new note may start
     pitches: Flags  # the pitches that a new note may take, beside those of its chord
@@ -78,6 +79,7 @@ def material_of(vae: Vae, score: Score) -> Material:
         _pickups(score),
         float((losses.onsets + losses.pitches).sum()) / (len(pitch) + len(bars)),
         np.where(score.sung, tokens.chord_fit(score.bars), tokens.chord_fit(bars).mean()),
+        len(pitch) / len(bars),
         float(np.mean(np.diff(pitch) == 0)) if len(pitch) > 1 else 0,
         np.isin(STEP % BEAT, [*usual, *eighths]),
         np.isin(np.arange(PITCHES) % 12, classes),

@@ -8,8 +8,10 @@ from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.outline import Outline
 from melograft.engine.generation.score import Score
 from melograft.engine.music.form import Form
+from melograft.engine.music.notes import Flags
 
 HOOK_BARS = 4  # content this short is a hook, and two bars of it are kept where a song would keep one
+_CLIP_BARS = 17
 
 
 def place_opening(content: Score, outline: Outline) -> tuple[Outline, dict[int, int]]:
@@ -35,7 +37,10 @@ def place_opening(content: Score, outline: Outline) -> tuple[Outline, dict[int, 
     return replace(outline, sung=sung).parted(np.where(apart, bar, -1)), opening
 
 
-def _is_upbeat(form: Form, sung: np.ndarray, bar: int, entry: float) -> bool:
+def _is_upbeat(form: Form, sung: Flags, bar: int, entry: float) -> bool:
     """The bar holds only the pickup to a phrase that starts in the next."""
-    leads_on = any(phrase.first_bar == bar + 1 and phrase.sung for phrase in form.phrases)
-    return bool(entry >= 0.5 and leads_on and sung[bar + 1])
+    if entry < 0.5 or not sung[bar + 1 : bar + 2].any():
+        return False
+    if len(sung) - bar <= _CLIP_BARS:  # too short for its phrases to be sure, but clips come in pairs of bars
+        return (len(sung) - bar) % 2 == 1
+    return any(phrase.first_bar == bar + 1 and phrase.sung for phrase in form.phrases)

@@ -1,6 +1,7 @@
 """What a reference gives to a take: its attention, repeats, phrases and breaths. It holds no note of the tune."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -37,6 +38,7 @@ class Outline:
     stated: Flags  # (bars, bars): pairs whose kinship the form says something about
     attention: Attention
     gaps: Floats  # the longest wait for a next note, in bars; NaN where the form leaves it open
+    busyness: Floats  # its notes, as a multiple of the tune's usual; NaN where the form leaves it open
     closes: Flags  # a phrase comes to rest on the tonic here
     entries: Floats  # after a silence, how far into the bar the tune comes in; else 0
     ends_well: bool  # the last bar comes to rest as it is, so its earlier repeats can too
@@ -46,7 +48,7 @@ class Outline:
     def last(self) -> int:
         return int(np.flatnonzero(self.sung)[-1])
 
-    @property
+    @cached_property
     def phrase_starts(self) -> Flags:
         return np.isin(np.arange(len(self.sung)), [phrase.first_bar for phrase in self.form.phrases])
 
@@ -82,6 +84,7 @@ def outline_of_song(vae: Vae, score: Score) -> Outline:
         np.outer(sung, sung),
         _attend(vae, heads, heard.counts),
         tokens.longest_gap(bars, tokens.waits(bars))[0],
+        heard.counts.sum(1) / heard.counts[sung].sum(1).mean(),
         (bars["breath"] == Breath.CLOSES) & (phrase_ends | ~np.append(sung[1:], False)),
         tokens.first_step(bars) / bars["steps"] * after_silence,
         bool(tokens.last_step(bars[sung][-1]) <= 0.75 * bars["steps"][sung][-1]),
@@ -122,6 +125,7 @@ def outline_of_form(vae: Vae, form: Form) -> Outline:
         stated,
         attention,
         gaps,
+        np.full(count, np.nan),
         closes,
         np.zeros(count),
         True,

@@ -10,11 +10,11 @@ from melograft.engine.generation.draft import INVENTED, Commission, Draft, conte
 from melograft.engine.generation.encoder import Aspect
 from melograft.engine.generation.form_attention import HEAD_OF_ASPECT
 from melograft.engine.generation.sampler import Context, Sampler
-from melograft.engine.generation.shaping import bent, breathing, ended
+from melograft.engine.generation.shaping import bent, breathing, ended, flowing
 from melograft.engine.music.notes import Floats, Ints
 
 _SAME = 0.97  # kinship from which a head is taken over exactly
-_CONTENT_BARS, _HALF_DONORS = 12, 5
+_CONTENT_BARS, _HALF_DONORS, _SEQUENCES = 12, 5, 12
 
 
 class Proposer:
@@ -67,7 +67,7 @@ class Proposer:
         return self.sampler.sample(settings, components, context, commission.limits[bar])
 
     def spliced(self, bar: int, to_content: Floats) -> Bars:
-        """Bars that need no decoding: the content's, and first halves joined to second halves."""
+        """Bars that need no decoding: the content's, and the start of one bar joined to the rest of another."""
         commission, bars = self.commission, self.draft.bars
         outline, start = commission.outline, commission.first_draft[bar]
         pointed = np.unique(self.attended(bar, 6))
@@ -75,18 +75,19 @@ class Proposer:
         closest = others[np.argsort(-outline.kinship[bar, others])[:3]]
         relatives = np.setdiff1d(np.union1d(pointed, closest), np.flatnonzero(outline.repeats == bar))
         inherited = bars[relatives]
-        inherited["source"], inherited["inherited"] = relatives, True
+        earlier = relatives < bar  # what comes from a later bar is credited to the content, as that bar's own was
+        inherited["source"] = np.where(
+            earlier, relatives, np.where(inherited["inherited"], inherited["home"], inherited["source"])
+        )
+        inherited["inherited"] = earlier
 
         content = self._content_near(bar, to_content)
         donors = self._in_metre(np.concatenate([bars[[bar]], inherited, content[:_HALF_DONORS]]), start)
         early, late = np.repeat(donors, len(donors)), np.tile(donors, len(donors))
-        proposals = [self._in_metre(content, start), tokens.spliced(early, late, early["split"])]
-        if bar in outline.sequences:
-            model, steps = outline.sequences[bar]
-            moved = self._in_metre(np.concatenate([bars[[bar]], content]), start)
-            moved = tokens.with_notes(moved, bars[[model]])
-            moved["pitch"], moved["source"], moved["inherited"] = tokens.stepped(moved["pitch"], steps), model, True
-            proposals.append(moved[(moved["pitch"].max(1) <= commission.material.compass[1] + 2)])
+        beats = BEAT * self.rng.integers(1, max(start["steps"] // BEAT, 2), len(early))
+        cuts = np.where(self.rng.random(len(early)) < 0.6, early["split"], beats)
+        proposals = [self._in_metre(content, start), tokens.spliced(early, late, cuts)]
+        proposals.append(self._sequences(bar, donors))
         if commission.limits[bar].line is not None:
             proposals.append(self._retimed(bars[bar]))
         return np.concatenate(proposals)
@@ -99,6 +100,8 @@ class Proposer:
         shapes = [proposals]
         if self._breath(bar) >= Breath.PAUSES:
             shapes.append(breathing(proposals, commission.outline.closes[bar]))
+        elif self._breath(bar) == Breath.FLOWS:
+            shapes.append(flowing(proposals, int(tokens.first_step(following).sum()), self.rng))
         if commission.given_chords[bar]:
             shapes.append(bent(proposals))
         pickups = commission.material.pickups
@@ -144,6 +147,18 @@ class Proposer:
         order = order[commission.material.score.sung[order]][: 3 * _CONTENT_BARS]
         distinct = np.unique(tokens.first_equals(commission.material.bars["pitch"][order]))
         return content_bars(commission.material, order[distinct[:_CONTENT_BARS]])
+
+    def _sequences(self, bar: int, donors: Bars) -> Bars:
+        """The same shapes on other steps of the scale, each over the chords of some donor."""
+        moved, chords = self.rng.choice(donors, (2, _SEQUENCES))
+        steps = self.rng.choice([-2, -1, 1, 2], (_SEQUENCES, 1))
+        model, asked = self.commission.outline.sequences.get(bar, (bar, 0))
+        if asked and len(self._in_metre(self.draft.bars[[model]], donors[0])):
+            moved[::2], steps[::2] = self.draft.bars[model], asked
+            moved["source"][::2], moved["inherited"][::2] = model, True
+        moved["pitch"], moved["home"] = tokens.stepped(moved["pitch"], steps), chords["home"]
+        low, high = self.commission.material.compass
+        return moved[((moved["pitch"] == 0) | (moved["pitch"] >= low - 2) & (moved["pitch"] <= high + 2)).all(1)]
 
     def _retimed(self, bar: Bars) -> Bars:
         """The bar with one note early or late by an eighth or a beat, for each of its notes."""

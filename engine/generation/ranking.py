@@ -14,9 +14,9 @@ from melograft.engine.generation.material import WIDEST_STEP
 from melograft.engine.generation.sampler import Context
 from melograft.engine.music.notes import Floats, Ints
 
-FORM, CLOSENESS, SURPRISE = 1.5, 1.3, 0.1
-BREATH, CADENCE, PICKUP, SEQUENCE, FIT, CHORD_JUMP = 0.2, 0.15, 0.08, 0.15, 1.2, 0.04
-LEAP, MONOTONY, FALSE_REPEAT = 0.15, 0.06, 0.4
+FORM, CLOSENESS, SURPRISE = 1.8, 1.3, 0.2
+BREATH, CADENCE, PICKUP, SEQUENCE, FIT, CHORD_JUMP = 0.45, 0.15, 0.08, 0.15, 1.2, 0.06
+LEAP, MONOTONY, FALSE_REPEAT, BUSYNESS = 0.15, 0.06, 0.4, 0.1
 
 
 def pausing(gaps: Floats) -> Floats:
@@ -118,7 +118,9 @@ class Ranking:
             proposals = tokens.with_notes(np.repeat(bars[bar], len(proposals)), proposals)
             if (bars["chords"][bar] != material.bars["chords"][bars["home"][bar]]).any():
                 wanted_fit = np.maximum(material.fits.mean() + 0.05, 0.7)
-        merits -= FIT * commission.loyalty * np.maximum(np.minimum(wanted_fit, 0.85) - tokens.chord_fit(proposals), 0)
+        merits -= (
+            FIT * max(commission.loyalty, 1) * np.maximum(np.minimum(wanted_fit, 0.85) - tokens.chord_fit(proposals), 0)
+        )
         return np.asarray(merits)
 
     def _closeness(self, bar: int, to_content: Floats) -> Floats:
@@ -154,6 +156,9 @@ class Ranking:
         )
         move = np.abs(last[:, None] - first)
         faults = LEAP * (move > WIDEST_STEP) * (move / WIDEST_STEP) + PICKUP * material.pickups.parted(before, after)
+        # In a bar of few notes, coming back to the same one is a drone.
+        fewest = np.minimum((before["pitch"] > 0).sum(1)[:, None], (after["pitch"] > 0).sum(1))
+        faults += 4 * MONOTONY * (move == 0) / np.maximum(fewest, 1) ** 2
         if not self.commission.given_chords[bar] and not outline.phrase_starts[bar]:
             expected = material.bars["chords"][(before["home"] + 1) % len(material.bars), 0]
             faults += CHORD_JUMP * (expected[:, None] != after["chords"][:, 0])
@@ -167,6 +172,8 @@ class Ranking:
             np.bincount(which, x, len(proposals)) for x in (abs(moves) > WIDEST_STEP, moves == 0, None)
         )
         faults = LEAP * leaps + MONOTONY * np.maximum(stays - self.commission.material.repeated * count, 0)
+        if not np.isnan(usual := outline.busyness[bar] * self.commission.material.notes_a_bar):
+            faults += BUSYNESS * np.abs(np.log((count + 1) / usual))
         # Where the form has a variant, a plain repeat would be a loss.
         kin = np.flatnonzero(outline.sung & (outline.repeats != bar) & (outline.kinship[bar] < 0.99))
         written = {row.tobytes() for row in bars["pitch"][kin[kin < bar]]}

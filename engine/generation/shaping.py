@@ -3,7 +3,7 @@
 import numpy as np
 
 from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.bars import BEAT, CHORD_STEPS, LEGATO, PITCHES, STEP, Bars
+from melograft.engine.generation.bars import BEAT, CHORD_STEPS, LEGATO, PAUSE, PITCHES, STEP, Bars
 from melograft.engine.music.notes import Ints
 
 
@@ -19,6 +19,20 @@ def breathing(bars: Bars, closes: bool) -> Bars:
         stopped["length"][np.arange(len(bars)), step] = tokens.length_index(np.maximum(resumes - step - BEAT // 2, 6))
         shapes.append(tokens.spliced(stopped, bars, np.maximum(resumes, step + 1)))
     return np.concatenate(shapes)
+
+
+def flowing(bars: Bars, wait: int, rng: np.random.Generator) -> Bars:
+    """The bars that pause, with a note added on a beat in the middle of the pause."""
+    gaps, step = tokens.longest_gap(bars, wait)
+    middle = np.minimum(
+        np.rint((step + gaps * bars["steps"] / 2) / BEAT) * BEAT, bars["steps"] - np.where(bars["compound"], 4, 6)
+    ).astype(np.int64)
+    pauses = (gaps >= PAUSE) & (middle > step) & (tokens.pitch_at(bars, middle) == 0)
+    bars, step, middle = bars[pauses], step[pauses], middle[pauses]
+    row = np.arange(len(bars))
+    bars["pitch"][row, middle] = tokens.stepped(tokens.pitch_at(bars, step), rng.integers(-2, 3, len(bars)))
+    bars["length"][row, step] = bars["length"][row, middle] = LEGATO
+    return bars
 
 
 def ended(bars: Bars, given_chords: bool) -> Bars:

@@ -27,7 +27,7 @@ def fit_codes(vae: Vae, training: Corpus, validation: Corpus, checkpoint: Path, 
         with torch.autocast(best_device().type, torch.bfloat16):
             return code_loss(vae, *training.passages(rng, PASSAGES, TOKENS), rng)
 
-    fit(vae, loss, lambda: code_scores(vae, validation), checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.03)
+    fit(vae, loss, lambda: code_scores(vae, validation), checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.12)
 
 
 def code_scores(vae: Vae, corpus: Corpus) -> dict[str, float]:
@@ -63,7 +63,7 @@ def fit_form(vae: Vae, training: Corpus, validation: Corpus, checkpoint: Path) -
 def main(
     data: Annotated[Path, typer.Argument(help="The unpacked data sets.", exists=True, file_okay=False)],
     work: Annotated[Path, typer.Option(help="Where the corpus and checkpoints are kept, so that a run resumes.")],
-    steps: int = 20_000,
+    steps: int = 7_000,
     out: Path = weights_path("vae"),  # noqa: B008
 ) -> None:
     training, validation = load_corpus(data, work)

@@ -20,7 +20,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the JACK and X se
 
 @contextmanager
 def running(*command, **options):
-    with subprocess.Popen(command, **options) as process:
+    """It ends with the block, or with this process if that is killed first."""
+    with subprocess.Popen(["setpriv", "--pdeathsig", "TERM", *command], **options) as process:
         try:
             yield process
         finally:

@@ -21,7 +21,8 @@ _REMEDY = "run installer/bootstrap.py again, or install"
 @cache
 def fluidsynth() -> Any:
     """The pyfluidsynth module, which cannot be imported without the library."""
-    private = next(Path(sys.prefix, "fluidsynth").rglob("*fluidsynth*.*"), None)
+    files = Path(sys.prefix, "fluidsynth").rglob("*fluidsynth*")
+    private = next((path for path in files if {".dll", ".dylib", ".so"} & set(path.suffixes)), None)
     find_library = ctypes.util.find_library
     if private:  # pyfluidsynth takes no path
         ctypes.util.find_library = lambda name: str(private)

@@ -21,6 +21,8 @@ from melograft.engine.music.controls import BANK, BANK_FINE, BEND, CONTROLLER, P
 CLIENT = "Melograft"
 OWN_PORT = "Melograft's own port"  # a virtual port, which other programs connect to
 _HAS_VIRTUAL_PORTS = sys.platform != "win32"
+_ADDRESS = re.compile(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$")  # changes on replugging
+_LOOPBACK = re.compile("midi through|loop|iac", re.IGNORECASE)  # its other end would play our output back to us
 _LEAVING_SECONDS = 0.1  # JACK drops the last messages of a port that closes at once
 _NO_SYSTEM = (
     "MIDI keyboards and ports are off, because there is no MIDI system: load ALSA's sequencer (snd-seq) or start JACK."
@@ -147,8 +149,7 @@ class Ports:
             self._connect()
         sources, destinations = _named(self._sources), _named(self._destinations)
         self.input_names, self.output_names = list(sources), list(destinations)
-        # A loopback port has one name for both ends, and would play our own output back to us.
-        wanted = sources.keys() - {*ignored, output if output != OWN_PORT else ""}
+        wanted = sources.keys() - {*ignored, output if _LOOPBACK.search(output) else ""}
         for name in self.inputs.keys() - wanted:
             self._last_words += self.inputs.pop(name).close()
         for name in wanted - self.inputs.keys():
@@ -192,12 +193,12 @@ class Ports:
 
 
 def _named(scanner: Any) -> dict[str, int | None]:
-    """Others' ports with their numbers, after our own. ALSA's addresses are cut off, as they change on replugging."""
+    """Others' ports with their numbers, after our own."""
     ports: dict[str, int | None] = {OWN_PORT: None} if _HAS_VIRTUAL_PORTS else {}
     with suppress(OSError, ValueError):  # a port went while they were being listed
         for number, name in enumerate(scanner.get_ports()):
             if name and not name.startswith(CLIENT):
-                plain = re.sub(r" \d+:\d+$", "", name)
+                plain = _ADDRESS.sub("", name)
                 ports[name if plain in ports else plain] = number
     return ports
 

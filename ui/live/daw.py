@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path, user_music_path
 from PySide6.QtCore import QMimeData, QObject, QPoint, Qt, QUrl, Signal
-from PySide6.QtGui import QAction, QDesktopServices, QDrag, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton, QWidget
+from PySide6.QtGui import QAction, QCursor, QDesktopServices, QDrag, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton, QToolTip, QWidget
 
 from melograft.engine.errors import EngineError, NoMelody, UnwritableFile
 from melograft.engine.files.atomic import protect
@@ -20,6 +20,8 @@ from melograft.ui.icons import icon
 from melograft.ui.live.background import Background
 
 GetSheet = Callable[[], Sheet | None]  # what is heard: the mix applied, and only the selected bars
+GetPaths = Callable[[], Iterable[Path]]
+Tell = Callable[[str], object]
 
 
 class DawHandle(QToolButton):
@@ -35,6 +37,7 @@ class DawHandle(QToolButton):
         self.setToolTip("Drag what you hear, or the selected bars, into your DAW. Hold Alt for the melody alone.")
         self._get_sheet = get_sheet
         self._pressed_at = QPoint()
+        self.clicked.connect(lambda: QToolTip.showText(QCursor.pos(), self.toolTip(), self))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position().toPoint()
@@ -47,7 +50,7 @@ class DawHandle(QToolButton):
         self.setDown(False)
         melody_only = event.modifiers() & Qt.KeyboardModifier.AltModifier
         try:
-            path = self.file_to_drag(Export.MELODY if melody_only else Export.ARRANGEMENT)
+            path = self._file_to_drag(Export.MELODY if melody_only else Export.ARRANGEMENT)
         except EngineError as error:
             self.problem.emit(str(error))
             return
@@ -57,7 +60,7 @@ class DawHandle(QToolButton):
         drag.setPixmap(self.grab())
         drag.exec(Qt.DropAction.CopyAction)
 
-    def file_to_drag(self, kind: Export = Export.ARRANGEMENT) -> Path:
+    def _file_to_drag(self, kind: Export) -> Path:
         """Each drag has a folder of its own, and stays: a DAW may read the file late, or keep pointing at it."""
         sheet, drags = _needed(self._get_sheet()), user_data_path("melograft", appauthor=False) / "Dragged"
         try:
@@ -70,19 +73,18 @@ class DawHandle(QToolButton):
 
 
 def export_actions(
-    parent: QWidget, get_sheet: GetSheet, opened_paths: Callable[[], Iterable[Path]], tell: Callable[[str], object]
+    parent: QWidget, get_sheet: GetSheet, opened_paths: GetPaths, tell: Tell, warn: Tell | None = None
 ) -> list[QAction]:
     """One for each kind of MIDI file, then WAV, then Show in Folder."""
-    return _Exports(parent, get_sheet, opened_paths, tell).actions
+    return _Exports(parent, get_sheet, opened_paths, tell, warn or tell).actions
 
 
 class _Exports(QObject):
-    def __init__(
-        self, parent: QWidget, get_sheet: GetSheet, opened: Callable[[], Iterable[Path]], tell: Callable[[str], object]
-    ) -> None:
+    def __init__(self, parent: QWidget, get_sheet: GetSheet, opened: GetPaths, tell: Tell, warn: Tell) -> None:
         super().__init__(parent)
-        self._window, self._get_sheet, self._opened, self._tell = parent, get_sheet, opened, tell
-        self._background = Background(self, tell)
+        self._window, self._get_sheet, self._opened = parent, get_sheet, opened
+        self._tell, self._warn = tell, warn
+        self._background = Background(self, warn)
         self._folder = user_music_path() if user_music_path().is_dir() else Path.home()
         self.actions = [
             *(self._action(f"Export {kind.capitalize()}…", partial(self._export, kind, ".mid")) for kind in Export),
@@ -112,7 +114,7 @@ class _Exports(QObject):
                 export_midi(sheet, path, kind)
                 self._exported(path)
         except EngineError as error:
-            self._tell(str(error))
+            self._warn(str(error))
 
     def _ask_where(self, name: str) -> Path | None:
         suffix = Path(name).suffix

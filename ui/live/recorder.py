@@ -42,6 +42,10 @@ class Recorder(QObject):
     def active(self) -> bool:
         return self._recording is not None
 
+    @property
+    def backing(self) -> Song | None:
+        return self._recording.backing if self._recording else None
+
     def begin(self, song: Song | None, loop: tuple[float, float] | None, ticks_per_quarter: int) -> Song:
         """Returns the backing, which is blank if there is no song to play along with."""
         wishes = self._player.preferences

@@ -19,7 +19,7 @@ from melograft.ui.live.typing_keys import TypingKeys, is_typing
 _RECORD_RED = "#ee5a5a"
 _STOP_KEYS = ("Return", "Enter")
 _SPEEDS = (0.5, 0.75, 0.9, 1.0, 1.25)
-_TAPPING_MS, _FLASH_MS, _NAME_PIXELS = 1500, 120, 130
+_TAPPING_MS, _FLASH_MS, _NAME_PIXELS = 1500, 120, 90
 
 
 class TransportBar(QToolBar):
@@ -112,6 +112,7 @@ class TransportBar(QToolBar):
     def _add_tempo(self) -> None:
         self.tempo = QDoubleSpinBox(minimum=SLOWEST_BPM, maximum=FASTEST_BPM, decimals=1, suffix=" bpm")
         self.tempo.setKeyboardTracking(False)
+        self.tempo.setFixedWidth(self.tempo.fontMetrics().horizontalAdvance("000.0 bpm") + 24)
         self.tempo.setToolTip("The song's tempo, in quarter notes a minute")
         self.tempo.setAccessibleName("Tempo")
         self.tempo.valueChanged.connect(self.tempo_chosen)
@@ -160,16 +161,18 @@ class TransportBar(QToolBar):
         self.play.setEnabled(bool(player.song) or player.playing)
         self.loop.setChecked(player.looping)
         self.record.setChecked(player.recorder.active)
-        self.keys.setIconText(f"A = C{keys.octave}, velocity {keys.velocity}")
+        self.keys.setIconText(f"C{keys.octave} · {keys.velocity}")
         self._label(self.keys, self.keys.isChecked())
         for control in (self.tempo, self.tap, self.halve, self.double):
-            control.setEnabled(bool(player.song))
-        if player.song and not self._tapping.isActive() and not self.tempo.hasFocus():
+            control.setEnabled(bool(player.song) and not player.recorder.active)
+        if backing := player.recorder.backing:
+            self._show_tempo(backing.bpm)
+        elif player.song and not self._tapping.isActive() and not self.tempo.hasFocus():
             self._show_tempo(player.song.bpm)
 
         devices = player.devices
         keyboards = [name for name in devices.open_inputs if name != OWN_PORT and "Midi Through" not in name]
-        heard_on = "Built-in sound" if devices.audio_output else "No sound"
+        heard_on = "Built-in" if devices.audio_output else "No sound"
         for button, picture, name in (
             (
                 self._inputs,

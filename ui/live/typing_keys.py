@@ -1,6 +1,6 @@
 """The computer's keyboard as a piano: the home row is the white keys, and the row above it the black ones."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
@@ -10,6 +10,7 @@ from melograft.ui.live.player import Player
 
 _SEMITONES = {ord(letter): semitone for semitone, letter in enumerate("AWSEDFTGYHUJKOLP;")}
 _OCTAVES, _VELOCITIES = {ord("Z"): -1, ord("X"): 1}, {ord("C"): -20, ord("V"): 20}
+_BOUNCE_MS = 25  # on a busy X server a held key's repeats can pass for a release and a new press
 
 
 def is_typing() -> bool:
@@ -26,27 +27,33 @@ class TypingKeys(QObject):
         self.octave, self.velocity = 4, 100
         self._player = player
         self._down: dict[int, int] = {}  # the pitch of each key, which a change of octave must not alter
+        self._rising: set[int] = set()
+        self._settle = QTimer(self, singleShot=True, interval=_BOUNCE_MS)
+        self._settle.timeout.connect(lambda: self._let_go(self._rising))
 
     def set_on(self, on: bool) -> None:
         app = QApplication.instance()
         assert app
         (app.installEventFilter if on else app.removeEventFilter)(self)
-        self._let_go()
+        self._let_go(set(self._down))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.WindowDeactivate:  # the releases will go elsewhere
-            self._let_go()
+            self._let_go(set(self._down))
         if not isinstance(event, QKeyEvent) or (key := event.key()) not in _SEMITONES | _OCTAVES | _VELOCITIES:
             return False
         if kind == QEvent.Type.KeyRelease:
             if key in self._down and not event.isAutoRepeat():
-                self._player.press(Message(0, NOTE_OFF, self._down.pop(key)))
+                self._rising.add(key)
+                self._settle.start()
             return False
         if is_typing() or event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier:
             return False
-        if kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
-            self._press(key)
+        if kind == QEvent.Type.KeyPress:
+            self._rising.discard(key)
+            if not event.isAutoRepeat():
+                self._press(key)
         event.accept()
         return True
 
@@ -59,6 +66,7 @@ class TypingKeys(QObject):
             self._down[key] = 12 * (self.octave + 1) + _SEMITONES[key]
             self._player.press(Message(0, NOTE_ON, self._down[key], self.velocity))
 
-    def _let_go(self) -> None:
-        while self._down:
-            self._player.press(Message(0, NOTE_OFF, self._down.popitem()[1]))
+    def _let_go(self, keys: set[int]) -> None:
+        for key in keys:
+            self._player.press(Message(0, NOTE_OFF, self._down.pop(key)))
+        self._rising.clear()

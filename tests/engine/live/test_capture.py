@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from melograft.engine.analysis.sheet import analyse
 from melograft.engine.errors import NoMelody
 from melograft.engine.live.capture import capture, reread
 from melograft.engine.live.messages import Message
 from melograft.engine.music.controls import CONTROLLER, SUSTAIN
+from melograft.engine.music.harmony import Key
 from melograft.engine.music.time import Metre
 
 HOOK = [(0, 1, 64), (1, 0.5, 67), (1.5, 0.5, 69), (2, 1.5, 67), (3.5, 0.5, 64), (4, 1, 62), (5, 0.5, 64)]
@@ -83,3 +85,12 @@ def test_any_fumbling_becomes_a_clip_with_every_key(strokes):
     clip = capture(messages, 99, "")
     assert len(clip.song.pitched_notes) == len(clip.raw.pitched_notes) == len(strokes)
     assert all(10 < tempo.bpm < 600 for tempo in clip.raw.timeline.tempos)
+
+
+def test_a_two_handed_clip_is_read_as_a_melody_over_chords_in_its_key():
+    chords = [(48, 52, 55), (41, 48, 53, 57), (43, 50, 55, 59), (48, 52, 55)]
+    left = [(4 * bar, 4, pitch) for bar, chord in enumerate(chords) for pitch in chord]
+    tune = [76, 79, 76, 72, 77, 81, 77, 72, 74, 79, 74, 71, 72]
+    sheet = analyse(capture(played([(beat, 1, pitch) for beat, pitch in enumerate(tune)] + left, 100), 70, "").song)
+    assert sheet.tune.pitch.tolist() == tune and sheet.harmony.key == Key(0)
+    assert [sheet.harmony.chord_at(tick).root for tick in sheet.song.bar_lines[:-1]] == [0, 5, 7, 0]

@@ -1,5 +1,6 @@
 """Start the window."""
 
+import gc
 import signal
 from contextlib import closing
 from pathlib import Path
@@ -19,4 +20,5 @@ def run(paths: list[Path]) -> int:
         window = Window(models)
         window.start(paths)
         window.show()
+        gc.freeze()  # or each full collection would walk all of Qt's classes, and drop frames
         return app.exec()

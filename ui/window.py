@@ -204,6 +204,10 @@ class Window(QMainWindow):
         self.files.open_paths(dragged_files(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.player.recorder.active:  # the recording becomes a song first, so that it can be saved
+            self.player.stop()
+            event.ignore()
+            return
         if not self.files.may_discard():
             event.ignore()
             return

@@ -4,6 +4,7 @@ A job is a `functools.partial` of one of these generators. Each imports its mode
 window can name a job without loading torch.
 """
 
+import gc
 import signal
 import traceback
 from collections.abc import Callable, Iterator
@@ -34,6 +35,7 @@ class Reply(Enum):
 def serve(window: Connection) -> None:
     """Run jobs until the window goes. A `None` from the window cancels the running job at its next result."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # at the usual rate, collecting is a third of the time that torch takes to import
     with suppress(EOFError, ConnectionError):
         while True:
             if job := window.recv():

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from melograft.engine.analysis.barring import in_metre
 from melograft.engine.editing.notes import covering, picked
 from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
@@ -12,14 +13,12 @@ from melograft.engine.music.controls import Controls
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.song import Song, Text
 from melograft.engine.music.take import Locks
-from melograft.engine.music.time import Metre, MetreChange
+from melograft.engine.music.time import Metre
 
 
 def with_metre(piece: Piece, metre: Metre) -> Piece:
-    timeline = replace(piece.song.timeline, metres=(MetreChange(0, metre),))
-    if timeline == piece.song.timeline:
-        return piece
-    return _rebarred(replace(piece, lead_in=0), replace(piece.song, timeline=timeline), piece.sheet.harmony)
+    song = in_metre(piece.song, metre)
+    return piece if song == piece.song else _rebarred(replace(piece, lead_in=0), song, piece.sheet.harmony)
 
 
 def with_bar_one_at(piece: Piece, tick: int) -> Piece:

@@ -34,7 +34,8 @@ class Composer:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def wait_for_models(self):
-        self.wait_until(lambda: not self.window.studio.activity and not self.window.studio.generating)
+        studio = self.window.studio
+        self.wait_until(lambda: not (self.window.files.reading or studio.activity or studio.generating))
         QApplication.processEvents()
 
     # Places
@@ -47,8 +48,9 @@ class Composer:
     def song(self, title):
         return self.card(self.window.songs, title)
 
-    def part_button(self, row, which):
+    def part_button(self, index, which):
         parts = self.window.parts
+        row = parts.order.index(index)
         parts.scrollToItem(parts.item(row))
         zones = dict(zip(("melody", "mute", "solo"), parts.zones(parts.card_box(row)), strict=True))
         return parts.viewport(), zones[which].center().toPoint()
@@ -98,12 +100,13 @@ class Composer:
         mime = QMimeData()
         mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
         self._drop(mime, (self.window, self.window.rect().center()), lambda: None)
+        self.wait_until(lambda: not self.window.files.reading)
 
     def _drop(self, mime, place, while_over):
         """Through the window system's own route, which finds the widget under the pointer."""
         point, copy = place[0].mapTo(self.window, place[1]), Qt.DropAction.CopyAction
         for kind in (QDragEnterEvent, QDragMoveEvent):
-            QApplication.sendEvent(self.window.windowHandle(), kind(point, copy, mime, LEFT, NO_KEYS))
+            QApplication.sendEvent(self.window.windowHandle(), kind(QPointF(point), copy, mime, LEFT, NO_KEYS))
         while_over()
         QApplication.sendEvent(self.window.windowHandle(), QDropEvent(QPointF(point), copy, mime, LEFT, NO_KEYS))
 
@@ -144,10 +147,13 @@ class Composer:
 
     def refocus(self):
         """No window manager hands the keyboard back after a dialog."""
-        QApplication.processEvents()
-        if not QApplication.activeModalWidget() and not self.window.isActiveWindow():
+
+        def activated():
             self.window.activateWindow()
-            self.wait_until(self.window.isActiveWindow)
+            QApplication.processEvents()
+            return QApplication.activeModalWidget() or self.window.isActiveWindow()
+
+        self.wait_until(activated)
 
     def press(self, *shortcuts):
         for shortcut in shortcuts:

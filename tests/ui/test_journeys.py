@@ -37,6 +37,7 @@ def test_two_files_become_an_exported_take(launch, examples, tmp_path):
     composer.answering(examples["Oh Susanna"])
     composer.press("Ctrl+O")
     composer.refocus()
+    composer.wait_for_models()
     composer.drop_files(examples["Jingle Bells"])
     composer.wait_for_models()
     content, reference = composer.document.project.songs
@@ -74,7 +75,7 @@ def test_a_song_is_studied_corrected_and_its_form_kept(launch, examples, tmp_pat
     composer.wait_for_models()
     window, editor, melody = composer.window, composer.editor, composer.piece.sheet.melody
     assert window.parts.count() == 14 and melody.part == 0
-    assert "runner-up" in window.parts.item(melody.runner_up).toolTip()
+    assert "runner-up" in window.parts.item(1).toolTip()
 
     composer.select_bars(10, 13)
     composer.click(composer.part_button(1, "melody"))
@@ -114,6 +115,7 @@ def test_a_song_is_studied_corrected_and_its_form_kept(launch, examples, tmp_pat
 
 
 def test_two_bars_are_fixed_for_a_singer(composer):
+    composer.press("Ctrl+A", "Shift+Down")
     window, original = composer.window, composer.piece
     bars = original.song.bar_count
     composer.select_bars(1, 6)

@@ -1,6 +1,8 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
@@ -112,9 +114,11 @@ def test_a_project_is_never_saved_over_a_midi_file(launch, examples, tmp_path):
     assert composer.document.path == tmp_path / "mine.mid.melograft"
 
 
-def test_recent_files_last_between_runs(composer, launch, examples):
+def test_recent_files_last_between_runs(launch, examples, tmp_path):
+    launch(Path(shutil.copy(examples["Ode to Joy"], tmp_path)))
     composer = launch(examples["Greensleeves"])
     composer.menu("File", "Open Recent", "Ode to Joy.mid")
+    composer.wait_for_models()
     assert [song.title for song in composer.document.project.songs] == ["Greensleeves", "Ode to Joy"]
 
 
@@ -131,5 +135,6 @@ def test_each_bad_file_gets_a_message_and_the_good_one_opens(composer, examples,
 def test_markup_in_a_file_stays_text(launch, examples, tmp_path):
     song = read_midi(examples["Ode to Joy"])
     write_midi(replace(song, parts=(replace(song.parts[0], name="<h1>R&B</h1>"), *song.parts[1:])), tmp_path / "a.mid")
-    item = launch(tmp_path / "a.mid").window.parts.item(0)
+    parts = launch(tmp_path / "a.mid").window.parts
+    item = parts.item(parts.order.index(0))
     assert item.text() == "<h1>R&B</h1>" and "&lt;h1&gt;R&amp;B" in item.toolTip()

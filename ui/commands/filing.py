@@ -1,7 +1,7 @@
 """The File menu: opening songs and projects, saving, recent files, and the prompt for unsaved work."""
 
-from collections.abc import Iterable
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from platformdirs import user_music_path
@@ -9,13 +9,15 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from melograft.engine.editing.project import Project
-from melograft.engine.errors import EngineError, NoMelody
+from melograft.engine.errors import EngineError
 from melograft.engine.files.midi_in import MIDI_SUFFIXES, printable, read_midi
 from melograft.engine.files.project import PROJECT_SUFFIX, read_project, write_project
 from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.song import Song
 from melograft.resources.examples import example_paths
 from melograft.ui.autosave import Autosave
 from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.live.background import Background
 from melograft.ui.live.daw import export_actions
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
@@ -31,9 +33,11 @@ class FileCommands(Commands):
         super().__init__(window, session)
         self._studio = studio
         self.autosave = Autosave(session)
+        self.reading = 0  # how many sets of MIDI files are on their way
+        self._background = Background(self, session.warned.emit)
         always = partial(self.command, needs=Needs.NOTHING)
         self.open = always("Open…", self._ask_what_to_open, Standard.Open, picture="plus")
-        self.examples = always("Add the Example Songs", lambda: self._add_songs(example_paths()))
+        self.examples = always("Add the Example Songs", lambda: self.open_paths(example_paths()))
         self.recent = QMenu("Open Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         self.exports = export_actions(window, self.heard, self._opened, session.told.emit)
@@ -52,27 +56,30 @@ class FileCommands(Commands):
 
     def start(self, paths: list[Path]) -> None:
         """With work that was left unsaved, or else these files, or else the examples."""
-        project = next((path for path in paths if _is_project(path)), None)
-        if self.autosave.recover(project):
+        project = next(filter(_is_project, paths), None)
+        if recovered := self.autosave.recover(project):
             self.session.warned.emit("Melograft did not close properly last time. Your unsaved work is back: save it.")
-            self.open_paths(path for path in paths if path != project)
-            return
-        if paths:
-            self.open_paths(paths)
-        else:
-            self._add_songs(sorted(example_paths(), key=lambda path: path.stem != _FIRST_EXAMPLE))
-        if not project:  # songs that were merely opened are not work to ask about
+        elif project:
+            self._open_project(project)
+        elif not paths:
+            self._add_songs(_read_songs(sorted(example_paths(), key=lambda path: path.stem != _FIRST_EXAMPLE)))
+        self._add_songs(_read_songs(paths))
+        if not (self.document.path or recovered):  # merely opened songs are not work to ask about
             self.document.reset(self.document.project)
 
-    def open_paths(self, paths: Iterable[Path]) -> None:
+    def open_paths(self, paths: list[Path]) -> None:
         """A project takes the place of the open one, and MIDI files join it."""
-        paths = list(paths)
-        for path in list(filter(_is_project, paths))[:1]:
-            with self.session.reporting():
-                if not self.may_discard():
-                    return
-                self._become(read_project(path), path)
-        self._remember(self._add_songs(path for path in paths if not _is_project(path)))
+        if project := next(filter(_is_project, paths), None):
+            if not self.may_discard():
+                return
+            self._open_project(project)
+
+        def arrive(songs: dict[Path, Song | str]) -> None:
+            self.reading -= 1
+            self._add_songs(songs)
+
+        self.reading += 1
+        self._background.run(partial(_read_songs, paths), arrive)
 
     def heard(self) -> Sheet | None:
         return self.document.piece.heard if self.document.piece else None
@@ -107,17 +114,17 @@ class FileCommands(Commands):
         self.document.reset(project, path)
         self._remember([path] if path else [])
 
-    def _add_songs(self, paths: Iterable[Path]) -> list[Path]:
-        """Returns those that opened. One bad file does not stop the rest."""
-        songs = {}
-        for path in paths:
-            with self.session.reporting():
-                song = read_midi(path)
-                if all(part.drums for part in song.parts):
-                    raise NoMelody(f"{printable(path.name)} has only drums, so there is no tune to work with.")
-                songs[path] = song
+    def _open_project(self, path: Path) -> None:
+        with self.session.reporting():
+            self._become(read_project(path), path)
+
+    def _add_songs(self, outcomes: dict[Path, Song | str]) -> None:
+        songs = {path: song for path, song in outcomes.items() if isinstance(song, Song)}
+        for outcome in outcomes.values():
+            if isinstance(outcome, str):
+                self.session.warned.emit(outcome)
         self.document.add_songs("Open", list(songs.values()))
-        return list(songs)
+        self._remember([path for path in songs if path not in example_paths()])
 
     def _save_as(self) -> bool:
         name = self.document.path.name if self.document.path else f"Untitled{PROJECT_SUFFIX}"
@@ -177,6 +184,19 @@ class FileCommands(Commands):
 
 def _is_project(path: Path) -> bool:
     return path.suffix.lower() == PROJECT_SUFFIX
+
+
+def _read_songs(paths: list[Path]) -> dict[Path, Song | str]:
+    """Each MIDI file's song, or why it has none. One bad file does not stop the rest."""
+    outcomes: dict[Path, Song | str] = {}
+    for path in filterfalse(_is_project, paths):
+        try:
+            song = read_midi(path)
+            only_drums = f"{printable(path.name)} has only drums, so there is no tune to work with."
+            outcomes[path] = only_drums if all(part.drums for part in song.parts) else song
+        except EngineError as error:
+            outcomes[path] = str(error)
+    return outcomes
 
 
 def _chosen(dialog: QFileDialog) -> list[Path]:

@@ -1,10 +1,11 @@
 """The View and Help menus: tools, zoom, the attention matrices, the theme and the list of shortcuts."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from melograft.engine.editing import jobs
 from melograft.ui.commands.group import Commands, Needs
@@ -15,7 +16,7 @@ from melograft.ui.piano_roll.view import GUTTER
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import THEMES, apply_theme
-from melograft.ui.widgets import fill_menu, label
+from melograft.ui.widgets import column, fill_menu, label, row
 
 _POINTER = {
     "Scroll": "Wheel",
@@ -26,7 +27,7 @@ _POINTER = {
     "Draw a note": "Double-click",
     "Ignore the grid": "Alt+Drag",
 }
-_ROWS = 24
+_SHORTCUT_COLUMNS = (("Edit",), ("Takes", "Play"), ("File", "Song", "View", "Pointer"))
 
 
 def chosen_theme(session: Session) -> str:
@@ -36,9 +37,9 @@ def chosen_theme(session: Session) -> str:
 
 
 class ViewCommands(Commands):
-    def __init__(self, window: QMainWindow, session: Session, studio: Studio, editor: Editor) -> None:
+    def __init__(self, window: QWidget, session: Session, studio: Studio, editor: Editor) -> None:
         super().__init__(window, session)
-        self._studio, self._editor, self._menu_bar = studio, editor, window.menuBar()
+        self._studio, self._editor = studio, editor
         always = partial(self.command, needs=Needs.NOTHING)
         self.tools = [
             always(f"{tool.capitalize()} Tool", partial(setattr, editor.roll, "tool", tool), str(key), picture=tool)
@@ -98,22 +99,17 @@ class ViewCommands(Commands):
                 if isinstance(submenu := action.menu(), QMenu):
                     rows += rows_of(submenu)
                 elif keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
-                    rows.append((action.toolTip().split(" (")[0], keys))
+                    rows.append((re.sub(r"^(Undo|Redo) .*|…", r"\1", action.text()), keys))
             return rows
 
-        rows = []
-        for action in self._menu_bar.actions():
-            if isinstance(menu := action.menu(), QMenu) and (own := rows_of(menu)):
-                rows += [(action.iconText().upper(), ""), *own]
-        rows += [("POINTER", ""), *_POINTER.items()]
+        def table(title: str) -> QWidget:
+            lines = (row(label(name), None, label(keys, "dim"), spacing=12) for name, keys in groups[title])
+            return column(label(title.upper(), "heading"), 2, *lines, 14, spacing=4)
+
+        groups = {menu.menuAction().iconText(): rows_of(menu) for menu in self.window.findChildren(QMenu)}
+        groups["Pointer"] = list(_POINTER.items())
         dialog = QDialog(self.window)
         dialog.setWindowTitle("Keyboard shortcuts")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        grid = QGridLayout(dialog)
-        grid.setHorizontalSpacing(18)
-        grid.setContentsMargins(22, 18, 22, 18)
-        for index, (name, keys) in enumerate(rows):
-            column, row = divmod(index, _ROWS)
-            grid.addWidget(label(name, "" if keys else "heading"), row, 2 * column)
-            grid.addWidget(label(keys, "dim"), row, 2 * column + 1)
-        dialog.show()
+        columns = (column(*map(table, titles), None) for titles in _SHORTCUT_COLUMNS)
+        row(*columns, spacing=36, margins=(24, 20, 24, 6), on=dialog).show()

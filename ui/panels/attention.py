@@ -1,5 +1,7 @@
 """The generator's attention for a piece: one bars-by-bars matrix for each head."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
@@ -11,7 +13,7 @@ from melograft.ui.miniatures import paint_form
 from melograft.ui.theme import colours, font
 from melograft.ui.widgets import label, write
 
-_COLUMNS, _MARGIN, _TITLE = 3, 14, 20
+_MARGIN, _TITLE = 14, 20
 
 
 class AttentionDialog(QDialog):
@@ -20,6 +22,7 @@ class AttentionDialog(QDialog):
         self.setWindowTitle(f"Attention: {piece.full_title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.matrices = [Matrix(piece, name, weights) for name, weights in matrices.items()]
+        columns = math.ceil(math.sqrt(len(matrices)))
         grid = QGridLayout(self)
         grid.setSpacing(14)
         grid.setContentsMargins(16, 14, 16, 16)
@@ -27,10 +30,10 @@ class AttentionDialog(QDialog):
             "Each row is a bar, from the top. A strong cell marks the earlier bar that it takes that feature from, "
             "so a repeated phrase is a diagonal stripe. A cell on the main diagonal is new material."
         )
-        grid.addWidget(label(reading, "dim", wrap=True), 0, 0, 1, _COLUMNS)
+        grid.addWidget(label(reading, "dim", wrap=True), 0, 0, 1, columns)
         for index, matrix in enumerate(self.matrices):
-            grid.addWidget(matrix, 1 + index // _COLUMNS, index % _COLUMNS)
-            grid.setRowStretch(1 + index // _COLUMNS, 1)
+            grid.addWidget(matrix, 1 + index // columns, index % columns)
+            grid.setRowStretch(1 + index // columns, 1)
 
 
 class Matrix(QWidget):
@@ -38,7 +41,7 @@ class Matrix(QWidget):
         super().__init__()
         self._piece, self._name, self.weights = piece, name.capitalize(), weights
         self.setAccessibleName(f"Attention of {name}")
-        self.setMinimumSize(230, 230 + _TITLE)
+        self.setMinimumSize(260, 260 + _TITLE)
         self.setMouseTracking(True)
 
     @property

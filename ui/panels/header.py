@@ -46,7 +46,7 @@ class Header(QWidget):
             box.setFixedWidth(width)
 
         controls = row(self.title, self.key, self.metre, 10, *map(tool_button, tools), self.grid, spacing=4)
-        column(controls, self.facts, spacing=1, margins=(12, 6, 8, 2), on=self)
+        column(controls, self.facts, spacing=0, margins=(12, 6, 8, 5), on=self)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._refresh)
 
@@ -57,6 +57,8 @@ class Header(QWidget):
         size = f"{counted(song.bar_count, 'bar')}, {counted(len(song.parts), 'part')}"
         self.title.say(piece.title)
         facts = [piece.lineage.recipe if piece.lineage else size, *remarks_on(piece)]
+        if self._session.document.comparing and (other := self._session.document.other):
+            facts.insert(0, f"Outlined: {other.title}")
         self.facts.say("Play along with the click. Enter stops." if self._session.stand_in else "  ·  ".join(facts))
         key = harmony.key_at(piece.ticks_of(bars)[0]) if bars else harmony.key
         self.key.setCurrentIndex(KEYS.index(key) if piece.read else -1)

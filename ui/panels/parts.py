@@ -20,6 +20,8 @@ from melograft.ui.studio import Studio
 from melograft.ui.theme import INK, colours, font
 from melograft.ui.widgets import CENTRE, RIGHT, combo, counted, rounded, write
 
+_LEAST_CHANCE = 0.005
+
 
 def change_strip(session: Session, label: str, part: int, **changes: Any) -> None:
     """Takes of one batch share a mix, so that they are compared on equal terms."""
@@ -35,49 +37,56 @@ def change_strip(session: Session, label: str, part: int, **changes: Any) -> Non
 
 
 class PartList(CardList):
+    """The likeliest melodies come first, so that the runner-up is never out of sight."""
+
     def __init__(self, session: Session, studio: Studio) -> None:
         hint = "Click a part's note sign to make it the melody, of the selected bars if any. Click its name to edit it."
         super().__init__(session, "Parts", hint, 23)
         self._studio = studio
         self._piece: Piece | None = None
-        self._sings: list[bool] = []
+        self._singers: set[int] = set()
+        self.order: list[int] = []  # each row's part
         session.changed.connect(self._refresh)
 
-    def make_melody(self, row: int) -> None:
+    def make_melody(self, part: int) -> None:
         asked, bars = self.session.piece, self.session.selection.bars
-        if not asked or asked.song.parts[row].drums:
+        if not asked or asked.song.parts[part].drums:
             return
 
         def correct(line: frozenset[int]) -> None:
-            edit = partial(corrections.with_melody, part=row, line=line, bars=bars)
+            edit = partial(corrections.with_melody, part=part, line=line, bars=bars)
             now = self.session.document.project.piece(asked.id)
             if now and now.song.bar_count == asked.song.bar_count:
                 self.session.apply("Correct melody", lambda project: project.changed(asked.id, edit))
                 self.session.document.choose_part(None)
 
-        self._studio.ask("Finding the tune in that part…", partial(jobs.line_of_part, asked.song, row), correct)
+        self._studio.ask("Finding the tune in that part…", partial(jobs.line_of_part, asked.song, part), correct)
 
     def _refresh(self) -> None:
         before, piece = self._piece, self.session.piece
         self._piece = piece
-        parts = piece.song.parts if piece else ()
-        if piece and not (before and before.sheet is piece.sheet):
-            self._sings = [bool(np.isin(part.notes.id, piece.sheet.tune.id).any()) for part in parts]
-        cards = [(name, self._description(piece, row)) for row, name in enumerate(part_names(parts)) if piece]
-        self.show_cards(cards, self.session.part if piece else None)
+        if not piece:
+            return self.show_cards([], None)
+        parts, melody = piece.song.parts, piece.sheet.melody
+        if not (before and before.sheet is piece.sheet):
+            sung = piece.sheet.tune.id
+            self._singers = {index for index, part in enumerate(parts) if np.isin(part.notes.id, sung).any()}
+            ranks = {index: -chance for index, chance in enumerate(melody.confidences) if chance >= _LEAST_CHANCE}
+            self.order = sorted(range(len(parts)), key=lambda index: (ranks.get(index, 0), index != melody.runner_up))
+        names = part_names(parts)
+        cards = [(names[index], self._description(piece, index)) for index in self.order]
+        self.show_cards(cards, self.order.index(self.session.part))
 
-    def _description(self, piece: Piece, row: int) -> str:
-        part, melody = piece.song.parts[row], piece.sheet.melody
-        lines = [
-            part_name(part),
-            f"{'Drums' if part.drums else INSTRUMENTS[part.program]}, {counted(len(part.notes), 'note')}",
-        ]
-        if self._sings[row]:
-            lines.append("The melody" if row == melody.part else "Carries some of the melody")
-        elif row == melody.runner_up:
+    def _description(self, piece: Piece, index: int) -> str:
+        part, melody = piece.song.parts[index], piece.sheet.melody
+        instrument = "Drums" if part.drums else INSTRUMENTS[part.program]
+        lines = [part_name(part), f"{instrument}, {counted(len(part.notes), 'note')}"]
+        if index in self._singers:
+            lines.append("The melody" if index == melody.part else "Carries some of the melody")
+        if index == melody.runner_up:
             lines.append("The runner-up for the melody")
-        if row < len(melody.confidences):
-            lines.append(f"Chance that it is the melody: {melody.confidences[row]:.0%}")
+        if index < len(melody.confidences) and not piece.lineage:
+            lines.append(f"Chance that it is the melody: {melody.confidences[index]:.0%}")
         return "\n".join(lines)
 
     def zones(self, box: QRectF) -> tuple[QRectF, QRectF, QRectF]:
@@ -86,47 +95,35 @@ class PartList(CardList):
         return sign, sign.translated(box.width() - 61, 0), sign.translated(box.width() - 39, 0)
 
     def paint_card(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:
-        if not (piece := self._piece):
-            return
-        theme, part, melody, strip = colours(), piece.song.parts[row], piece.sheet.melody, piece.mix.strip(row)
+        assert self._piece
+        piece, theme, index = self._piece, colours(), self.order[row]
+        strip, sings, leads = piece.mix.strip(index), index in self._singers, index == piece.sheet.melody.part
         sign, mute, solo = self.zones(box)
-        in_hand, sings = row == self.session.part, self._sings[row]
-        if in_hand or hovered:
+        if (in_hand := index == self.session.part) or hovered:
             rounded(painter, box.adjusted(8, 0, -6, 0), theme.chosen if in_hand else theme.hover, 5)
-        if sings:
-            main = row == melody.part
-            rounded(painter, sign.adjusted(1, 0.5, -1, -0.5), theme.phrases[0] if main else None, 9, theme.phrases[0])
-        if not part.drums:
-            ink = INK if sings and row == melody.part else theme.text if sings or hovered else theme.faint
+        if sings or leads:
+            rounded(painter, sign.adjusted(1, 0.5, -1, -0.5), theme.phrases[0] if leads else None, 9, theme.phrases[0])
+        if not piece.song.parts[index].drums:
+            ink = INK if leads else theme.text if sings or hovered else theme.faint
             paint_icon(painter, "melody", sign.adjusted(3.5, 3, -3.5, -3), ink)
 
-        chance = melody.confidences[row] if row < len(melody.confidences) else 0
-        verdict = f"{chance:.0%}" if chance >= 0.005 else ""
-        if sings and row == melody.part and Aspect.MELODY in piece.corrected:
-            verdict = "yours"
-        elif row == melody.runner_up and not sings and not piece.lineage:
-            verdict = f"2nd · {verdict or '<1%'}"
+        verdict = _verdict(piece, index)
         words = QRectF(sign.right() + 5, box.y(), mute.x() - sign.right() - 10, box.height())
-        write(painter, words, verdict, theme.text if sings else theme.dim, font(10, sings), RIGHT)
+        write(painter, words, verdict, theme.text if leads else theme.dim, font(10, leads), RIGHT)
         words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(verdict) - 4)
-        write(
-            painter,
-            words,
-            self.item(row).text(),
-            theme.text if piece.mix.audible(row) else theme.faint,
-            font(12, sings),
-        )
+        ink = theme.text if piece.mix.audible(index) else theme.faint
+        write(painter, words, self.item(row).text(), ink, font(12, leads))
         for button, letter, on, lit in ((mute, "M", strip.muted, theme.dim), (solo, "S", strip.solo, theme.phrases[1])):
             rounded(painter, button.adjusted(0, 1, 0, -1), lit if on else theme.raised, 4)
             write(painter, button, letter, theme.canvas if on else theme.dim, font(10, True), CENTRE)
 
     def choose(self, row: int) -> None:
-        self.session.document.choose_part(row)
+        self.session.document.choose_part(self.order[row])
 
     def click(self, row: int, box: QRectF, point: QPoint) -> None:
         for zone, act in zip(self.zones(box), (self.make_melody, self._mute, self._solo), strict=True):
             if zone.contains(point):
-                return act(row)
+                return act(self.order[row])
         self.choose(row)
 
     def double_click(self, row: int, box: QRectF, point: QPoint) -> None:
@@ -134,24 +131,34 @@ class PartList(CardList):
 
     def menu(self, row: int) -> list[QAction | None]:
         assert self._piece
-        bars = self.session.selection.bars
+        bars, part = self.session.selection.bars, self.order[row]
         where = f" of {self._piece.bars_name(bars).capitalize()}" if bars else ""
-        pitched = not self._piece.song.parts[row].drums
+        pitched = not self._piece.song.parts[part].drums
         return [
-            self.command(f"Make It the Melody{where}", lambda: self.make_melody(row), pitched),
+            self.command(f"Make It the Melody{where}", lambda: self.make_melody(part), pitched),
             self.command("Edit Its Notes", lambda: self.choose(row)),
             None,
-            self.command("Mute or Unmute", lambda: self._mute(row)),
-            self.command("Solo or Unsolo", lambda: self._solo(row)),
+            self.command("Mute or Unmute", lambda: self._mute(part)),
+            self.command("Solo or Unsolo", lambda: self._solo(part)),
         ]
 
-    def _mute(self, row: int) -> None:
+    def _mute(self, part: int) -> None:
         assert self._piece
-        change_strip(self.session, "Mute", row, muted=not self._piece.mix.strip(row).muted)
+        change_strip(self.session, "Mute", part, muted=not self._piece.mix.strip(part).muted)
 
-    def _solo(self, row: int) -> None:
+    def _solo(self, part: int) -> None:
         assert self._piece
-        change_strip(self.session, "Solo", row, solo=not self._piece.mix.strip(row).solo)
+        change_strip(self.session, "Solo", part, solo=not self._piece.mix.strip(part).solo)
+
+
+def _verdict(piece: Piece, part: int) -> str:
+    melody = piece.sheet.melody
+    if Aspect.MELODY in piece.corrected and part == melody.part:
+        return "yours"
+    if piece.lineage or part >= len(melody.confidences):
+        return ""
+    chance = f"{melody.confidences[part]:.0%}" if melody.confidences[part] >= _LEAST_CHANCE else ""
+    return f"2nd · {chance or '<1%'}" if part == melody.runner_up and Aspect.MELODY not in piece.corrected else chance
 
 
 class PartSound(QWidget):

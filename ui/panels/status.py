@@ -24,7 +24,7 @@ class Status(QStatusBar):
         self._news = ""
         self._sign, self.words, self._activity = QLabel(), label(wrap=True), label(role="dim")
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._activity.setContentsMargins(8, 0, 10, 0)
+        self._sign.setFixedWidth(16)
         self._activity.setMinimumHeight(_LEAST_HEIGHT)
         close = QAction(icon("close"), "Close the message (Esc)", self)
         close.triggered.connect(self.dismiss)

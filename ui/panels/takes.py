@@ -26,6 +26,7 @@ class TakeList(PieceList):
         super().__init__(session, "Takes", "[ and ] step through the takes, and \\ flips to the one before.", _HEIGHT)
         self._studio, self._starred_only = studio, False
         self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setUniformItemSizes(False)  # or Qt would keep their first width
         self.setFixedHeight(_HEIGHT + 10)
         self.setViewportMargins(6, 0, 6, 0)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
@@ -66,7 +67,7 @@ class TakeList(PieceList):
             self.scrollToItem(self.item(self.count() - 1))
 
     def paint_card(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:
-        theme, card = colours(), box.adjusted(4, 1, -4, -1)
+        theme, card = colours(), QRectF(box.x() + 4, box.y() + 1, box.width() - 8, _HEIGHT - 2)
         if row >= len(self.pieces):
             rounded(painter, card, None, 7, theme.line)
             write(painter, card, "Writing…", theme.faint, font(11), CENTRE)
@@ -76,7 +77,8 @@ class TakeList(PieceList):
         self.paint_frame(painter, card, row, hovered)
         line = QRectF(card.x() + 9, card.y() + 5, card.width() - 18, 17)
         write(painter, line.adjusted(0, 0, -76, 0), take.title, theme.text, font(12, True))
-        write(painter, line.adjusted(0, 0, -20, 0), f"form {take.lineage.form_match:.0%}", theme.dim, font(10), RIGHT)
+        match = f"form {max(take.lineage.form_match, 0):.0%}"
+        write(painter, line.adjusted(0, 0, -20, 0), match, theme.dim, font(10), RIGHT)
         star = ("starred", theme.warning) if take.starred else ("star", theme.dim if hovered else theme.faint)
         paint_icon(painter, star[0], self.star_box(box).adjusted(4, 4, -4, -4), star[1])
         self.paint_miniature(painter, QRectF(line.x(), line.bottom() + 3, line.width(), 51), row, take.sheet, 11)
@@ -106,7 +108,7 @@ class TakeList(PieceList):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.card_size = QSize(max(self.viewport().width() // TAKES_AT_A_TIME, 150), _HEIGHT)
-        self.reset()
+        self.scheduleDelayedItemsLayout()
         super().resizeEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

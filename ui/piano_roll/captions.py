@@ -25,7 +25,15 @@ _RELATIONS = {
     Relation.REPEAT: ("=", "repeats", "Note for note as"),
     Relation.SEQUENCE: ("↗", "sequence of", "The same shape, on other pitches, as"),
     Relation.VARIATION: ("≈", "varies", "A variation of"),
-    Relation.RHYTHM: ("r", "rhythm of", "The same rhythm as"),
+    Relation.RHYTHM: ("♩", "rhythm of", "The same rhythm as"),
+}
+# For narrow bars. Here a number is always a bar of the content.
+_MAKINGS = {
+    Making.COPIED: ("= {}", "{}"),
+    Making.RESHAPED: ("≈ {}", "≈{}"),
+    Making.REPEATED: ("again", "="),
+    Making.VARIED: ("varied", "≈"),
+    Making.INVENTED: ("new", "+"),
 }
 
 
@@ -68,7 +76,7 @@ def origin_captions(piece: Piece) -> list[Caption]:
     for bars, making, source in _runs((bar, origin.making, origin.bar) for bar, origin in enumerate(origins)):
         if making is not Making.REST:
             numbers = "" if source is None else f"{source + 1}–{source + len(bars)}" if len(bars) > 1 else source + 1
-            texts = (f"{making} {numbers}".strip(), f"{making[:3]}. {numbers}".strip(), f"{numbers or 'new'}")
+            texts = (f"{making} {numbers}".strip(), *(short.format(numbers) for short in _MAKINGS[making]))
             tip = "\n".join(f"Bar {piece.bar_number(bar)}: {origins[bar]}" for bar in bars[:12])
             captions.append(Caption(bars, texts, tip, making is Making.INVENTED))
     return captions

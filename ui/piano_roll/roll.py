@@ -68,7 +68,7 @@ class Roll(Lane):
         painting.paint_row_lines(painter, view)
         painting.paint_grid(painter, view, self.height())
         for phrase in lit_phrases(piece, document.selection):
-            painting.paint_band(painter, view, phrase.span, faded(theme.of_phrase(phrase.label), 0.1), self.height())
+            painting.paint_band(painter, view, phrase.span, faded(theme.of_phrase(phrase.label), 0.08), self.height())
         if bars := document.selection.bars:
             painting.paint_band(painter, view, bars, faded(theme.accent, 0.13), self.height())
 

@@ -86,12 +86,12 @@ class Overview(Lane):
     caption = "Song"
 
     def __init__(self, session: Session, view: View) -> None:
-        super().__init__(session, view, "Song overview", "The whole song. Drag the frame to scroll.", 24)
+        super().__init__(session, view, "Song overview", "The whole song's form. Drag the frame to scroll.", 20)
         self._strip: tuple[object, QPixmap] = None, QPixmap()
 
     @property
     def box(self) -> QRectF:
-        return QRectF(GUTTER + 2, 6, self.width() - GUTTER - 6, 13)
+        return QRectF(GUTTER + 4, 8, self.width() - GUTTER - 10, 4)
 
     def draw(self, painter: QPainter, piece: Piece) -> None:
         box, theme, end = self.box, colours(), int(piece.song.bar_lines[-1])
@@ -101,11 +101,8 @@ class Overview(Lane):
                 paint_form(strip, box, piece.sheet.form)
         painter.drawPixmap(0, 0, self._strip[1])
         left, right = (box.x() + min(tick / end, 1) * box.width() for tick in (self.view.left, self.view.right))
-        if right - left >= box.width() - 1:  # with all of it in sight, there is nothing to scroll
-            left = right = self.width() + 9
-        for start, stop in ((GUTTER, left), (right, self.width())):
-            painter.fillRect(QRectF(start, 0, stop - start, self.height()), faded(theme.panel, 0.65))
-        rounded(painter, QRectF(left - 2, 3, right - left + 4, 19), None, 4, theme.dim)
+        if right - left < box.width() - 1:
+            rounded(painter, QRectF(left - 3, 3, right - left + 6, 14), faded(theme.text, 0.12), 5, theme.dim)
 
     def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:
         return _Slide(self, point) if point.x() >= GUTTER else None

@@ -1,0 +1,193 @@
+"""The window's figures in docs/manual.md: `xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window SONGS`.
+
+SONGS is a folder of usual MIDI files. Linux only, for the memory figure.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+import typer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from melograft.engine.editing.document import Selection
+from melograft.engine.editing.project import Excerpt
+from melograft.engine.files.midi_in import read_midi
+from melograft.engine.files.midi_out import write_midi
+from melograft.engine.music.notes import Notes
+from melograft.engine.music.song import Song
+from melograft.engine.music.time import Timeline
+from melograft.resources.examples import example_paths
+from melograft.ui.models import ModelProcess
+from melograft.ui.window import Window
+
+# Both programs end at their first paint.
+ENDING = """
+import os, signal
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+def ending(kind):
+    def paint(self, event):
+        QTimer.singleShot(0, lambda: (print(flush=True), os.killpg(0, signal.SIGKILL)))
+    kind.paintEvent = paint
+    return kind
+"""
+EMPTY = (
+    ENDING
+    + "app = QApplication([]); window = ending(type('W', (QMainWindow,), {}))(); window.resize(1440, 860); window.show(); app.exec()"
+)
+OURS = ENDING + "import melograft.ui.window as w; ending(w.Window); from melograft.cli import main; main()"
+
+
+def seconds_to_appear(script):
+    start = perf_counter()
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, process_group=0) as process:
+        process.stdout.readline()
+        return perf_counter() - start
+
+
+def wait_until(condition):
+    while not condition():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+class Pulse(QTimer):
+    """Beats every millisecond, and keeps the longest gap."""
+
+    def __init__(self):
+        super().__init__(timerType=Qt.TimerType.PreciseTimer)
+        self.timeout.connect(self._beat)
+        self.start(1)
+        self.longest_ms()
+
+    def longest_ms(self):
+        """Since it was last asked."""
+        longest, self._longest, self._last = getattr(self, "_longest", 0), 0, perf_counter()
+        return longest * 1000
+
+    def _beat(self):
+        now = perf_counter()
+        self._longest, self._last = max(self._longest, now - self._last), now
+
+
+def settle(window):
+    wait_until(lambda: not (window.studio.activity or window.studio.generating or window.files.reading))
+    until = perf_counter() + 0.03
+    wait_until(lambda: perf_counter() > until)
+
+
+def open_song(window, path):
+    """Milliseconds until its notes are drawn, and until its melody is lit."""
+    before, start = window.document.piece, perf_counter()
+    window.files.open_paths([path])
+    wait_until(lambda: window.document.piece is not before)
+    window.repaint()
+    drawn = perf_counter()
+    wait_until(lambda: "melody" not in window.document.piece.pending)
+    window.editor.repaint()
+    lit = perf_counter()
+    settle(window)
+    return (drawn - start) * 1000, (lit - start) * 1000
+
+
+def long_song(notes):
+    """An example's parts, three times over and repeated to that many notes."""
+    song = read_midi(example_paths()[1])
+    length, parts = int(song.bar_lines[-1]), song.parts + tuple(song.transposed(-12).parts[-2:]) * 8
+    times = -(-notes // sum(len(part.notes) for part in parts))
+    parts = (replace(p, notes=Notes.joined(p.notes.shifted(n * length) for n in range(times))) for p in parts)
+    return Song("long", tuple(parts), Timeline(song.ticks_per_quarter))
+
+
+def frames_a_second(step):
+    """At the 95th percentile of frame time."""
+    times = []
+    for frame in range(80):
+        start = perf_counter()
+        step(frame)
+        QApplication.processEvents()
+        times.append(perf_counter() - start)
+    return f"{1 / np.percentile(times, 95):.0f}"
+
+
+def time_frames(window):
+    view, editor, piece = window.editor.view, window.editor, window.document.piece
+    view.open_on(piece)
+    figures = {"scrolling": frames_a_second(lambda _: view.scroll(12, 1))}
+    ticks = count(int(view.left), piece.song.ticks_per_quarter // 4)
+    figures["playback"] = frames_a_second(lambda _: editor.move_playhead(next(ticks), follow=True))
+    figures["zooming out to the whole song"] = frames_a_second(lambda _: view.zoom(0.93, 400))
+    view.frame(0, piece.song.end)
+    figures["scrolling the whole song"] = frames_a_second(lambda frame: view.scroll(1, (-1) ** frame))
+    return "; ".join(f"{name} {rate}" for name, rate in figures.items())
+
+
+def peak_megabytes(pid):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def main(songs: Path, usual: int = 20):
+    folder = tempfile.TemporaryDirectory()
+    os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = folder.name
+    runs = [(seconds_to_appear(EMPTY), seconds_to_appear(OURS)) for _ in range(5)]
+    empty, ours = map(median, zip(*runs, strict=True))
+    print(f"Window appears: {ours * 1000:.0f} ms, {ours / empty:.1f}x an empty one's {empty * 1000:.0f} ms")
+
+    QApplication([])
+    with closing(ModelProcess()) as models:
+        window, pulse = Window(models), Pulse()
+        window.start([])
+        window.show()
+        QApplication.processEvents()
+        window.repaint()
+        pulse.longest_ms()
+        settle(window)
+        stalls = {"while the models load": pulse.longest_ms()}
+        drawn, lit = zip(*(open_song(window, path) for path in sorted(songs.glob("*.mid"))[:usual]), strict=True)
+        stalls["opening songs"] = pulse.longest_ms()
+        print(f"Notes drawn: {median(drawn):.0f} ms, at worst {max(drawn):.0f}")
+        print(f"Melody lit: {median(lit):.0f} ms, at worst {max(lit):.0f}")
+        *_, content, reference = window.document.project.songs
+        window.studio.graft(Excerpt(reference.id), Excerpt(content.id))
+        settle(window)
+        for _ in window.document.project.takes:
+            window.takes.step(1)
+            settle(window)
+        stalls["grafting and stepping through takes"] = pulse.longest_ms()
+        print(
+            f"Memory at its peak, window and models: {peak_megabytes('self') + peak_megabytes(models.process.pid):.0f} MB"
+        )
+
+        for notes in (50_000, 200_000):
+            write_midi(long_song(notes), path := Path(folder.name, f"{notes}.mid"))
+            pulse.longest_ms()
+            open_song(window, path)
+            stalls[f"opening {notes:,} notes"] = pulse.longest_ms()
+            print(f"Frames a second at {notes:,} notes: {time_frames(window)}")
+            window.editor.view.open_on(window.document.piece)
+            window.document.select(Selection(bars=range(4, 8)))
+            settle(window)
+            pulse.longest_ms()
+            window.editing.on_notes[3].trigger()
+            until = perf_counter() + 1.5  # long enough for an autosave
+            wait_until(lambda: perf_counter() > until)  # noqa: B023
+            settle(window)
+            stalls[f"editing {notes:,} notes"] = pulse.longest_ms()
+        print("Longest stall:", "; ".join(f"{name} {ms:.0f} ms" for name, ms in stalls.items()))
+        print(f"Memory by then: {peak_megabytes('self') + peak_megabytes(models.process.pid):.0f} MB")
+        window.document.reset(window.document.project)
+        window.close()
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -12,10 +12,10 @@ _LEAST_SYLLABLES = 8
 # The first pattern that fits a name counts, so "Backing Vocal" and "Lead Guitar" never reach "vocal" or "lead".
 _NAME_ODDS = (
     (
-        r"back|\bb\.?g?\.?v\b|\bbk|\bbg|harm(?!onica)|counter|contre|gegen|second|2nd|echo|副旋律|和声|和聲|コーラス",
+        r"back|\bb\.?g?\.?v\b|\bbk|\bbg|\bharm(?!onica|onium)|counter|contre|gegen|second|2nd|echo|副旋律|和声|和聲|コーラス",
         -1.5,
     ),
-    (r"melod|m[ée]lodi|vocal|\bvox|\bvoc\b|\bvoz\b|\bvoix|\bvoce|gesang|\bcanto|\bchant\b|singer|\btune\b|lyric", 4.0),
+    (r"m[ée]lod(?!ic)|vocal|\bvox|\bvoc\b|\bvoz\b|\bvoix|\bvoce|gesang|\bcanto|\bchant\b|singer|\btune\b|lyric", 4.0),
     (r"主旋律|旋律|主唱|人声|人聲|メロ|ボーカル|ヴォーカル|歌|멜로디|보컬|мелод|вокал", 4.0),
     (r"bass(?!oon)|chord|\bpad|accomp|rhythm|\barp|drum|perc|伴奏|ベース", -1.5),
     (r"guit|gtr|synth|saw|square", 0.0),

@@ -14,7 +14,7 @@ def melody_alone(song: Song, melody: Melody) -> Song:
         raise NoMelody(f"{song.title} has no tune.")
     source = song.parts[melody.part]
     tune = Part(MELODY_NAME, notes.as_line(), source.program)
-    # Bends and pedalling belong to the notes that they were played with, and would spoil any others.
-    if melody.note_ids == frozenset(source.notes.id.tolist()):
+    # Bends and pedalling belong to the part that they were played on, and would spoil another's notes.
+    if melody.note_ids.issubset(source.notes.id.tolist()):
         tune = replace(tune, controls=source.controls)
     return replace(song, parts=(tune,), notices=(), least_ticks=song.end)

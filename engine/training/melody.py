@@ -65,9 +65,9 @@ def rearranged(known: Labelled, rng: Generator) -> Song:
             song = arranging.only(song, [0])
     elif known.source == "lakh" and draw < (0.42 if known.sung else 0.1):
         song = arranging.handed_around(song, rng)
-    elif known.sung and draw < 0.56 and (backing := arranging.backing_parts(song)):
-        chosen = rng.permutation(backing)[: rng.integers(1, 4)].tolist()
-        song = arranging.merged(song, chosen[:2]) if draw < 0.5 else arranging.only(song, chosen)
+    elif known.sung and draw < 0.6 and (backing := arranging.backing_parts(song)):
+        chosen = rng.permutation(backing)[: rng.integers(1, 6)].tolist()
+        song = arranging.merged(song, chosen[:2]) if draw < 0.48 else arranging.only(song, chosen)
     if len(song.parts) > 2 and rng.random() < 0.25:
         kept = rng.uniform(0.1, 1)
         parts = (part for part in song.parts if rng.random() < kept or (part.notes.id == arranging.TUNE).any())

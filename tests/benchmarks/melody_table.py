@@ -1,0 +1,110 @@
+"""Table 1 of the melody paper, as far as it applies: accuracy and time on the blinded test songs.
+
+    python -m tests.benchmarks.melody_table DATA [--work FOLDER] [--steps N]
+
+The first run trains the network with and without attention over time, for the same N steps.
+"""
+
+import time
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import torch
+import typer
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from melograft.engine.files.midi_in import read_midi
+from melograft.engine.melody.cells import cut_into_cells, pitched_parts
+from melograft.engine.melody.find import rank_parts
+from melograft.engine.melody.layers import NumpyLayers
+from melograft.engine.melody.part_features import part_features
+from melograft.engine.melody.part_network import score_parts
+from melograft.engine.training.melody import train_parts
+from melograft.engine.training.melody_corpus import labelled, load_corpus, source_of
+from melograft.engine.training.melody_layers import TorchLayers
+
+
+class TimelessTorch(TorchLayers):
+    """Every layer that looks along time gives zeros, so each bar is heard alone until the song's score pools them."""
+
+    def dense(self, name, x, width):
+        return x.new_zeros(len(x), width) if "/time/" in name else super().dense(name, x, width)
+
+
+class TimelessNumpy(NumpyLayers):
+    def dense(self, name, x, width):
+        return np.zeros((len(x), width), x.dtype) if "/time/" in name else super().dense(name, x, width)
+
+
+def heard(song):
+    return part_features(cut_into_cells(song))
+
+
+def by_network(layers, song):
+    return pitched_parts(song)[score_parts(layers, heard(song))[0].argmax()]
+
+
+def highest_mean_pitch(song):
+    return max(pitched_parts(song), key=lambda index: song.parts[index].notes.pitch.mean())
+
+
+def boosted_trees(corpus):
+    """On the network's own statistics of each part, with the same corrected labels."""
+    songs = [known for known in corpus if known.source in ("lakh", "free") and not known.held_out]
+    statistics = np.concatenate([heard(known.song).part_statistics for known in songs])
+    is_tune = np.concatenate([np.array(pitched_parts(known.song)) == known.part for known in songs])
+    trees = HistGradientBoostingClassifier(max_iter=200, random_state=0).fit(statistics, is_tune)
+    return lambda song: pitched_parts(song)[trees.decision_function(heard(song).part_statistics).argmax()]
+
+
+def short_run(training, running, corpus, work, steps):
+    train_parts(training, corpus, work / f"{running.__name__}-{steps}.pt", steps)
+    return running({name: np.ascontiguousarray(torch.t(x).numpy()) for name, x in training.state_dict().items()})
+
+
+def bar_accuracy(layers, songs):
+    """In how many of the bars that are sung a sung part has the best score, before any smoothing."""
+    right = []
+    for known in songs:
+        cells = cut_into_cells(known.song)
+        odds = score_parts(layers, part_features(cells))[1]
+        best = np.full(cells.frame.max() + 1, -np.inf)
+        np.maximum.at(best, cells.frame, odds)
+        sung = np.isin(np.array(cells.parts)[cells.part], known.sung)
+        right.append((odds == best[cells.frame])[sung].sum() / len(np.unique(cells.frame[sung])))
+    return mean(right)
+
+
+def main(data: Path, work: Path = Path("build/training"), steps: int = 1000):
+    corpus = load_corpus(data, work)
+    networks = {
+        f"Ours, {steps} steps": short_run(TorchLayers(), NumpyLayers, corpus, work, steps),
+        f"Ours without attention over time, {steps} steps": short_run(
+            TimelessTorch(), TimelessNumpy, corpus, work, steps
+        ),
+    }
+    finders = {
+        "Highest mean pitch": highest_mean_pitch,
+        "Boosted trees": boosted_trees(corpus),
+        **{name: partial(by_network, layers) for name, layers in networks.items()},
+        "Ours, as shipped": lambda song: rank_parts(song).part,
+    }
+    songs = [labelled(read_midi(path), source_of(path)) for path in sorted(data.glob("melody-tracks/test/*.mid"))]
+    songs = [known for known in songs if known]
+    print(f"{len(songs)} songs, {sum(bool(known.sung) for known in songs)} with lyrics that line up with a part")
+    print("| Method | Lyrics | Lakh labels | Free labels | CPU seconds for 1,000 songs |\n|---|---|---|---|---|")
+    for name, find in finders.items():
+        start = time.process_time()
+        answers = [(known, find(known.song)) for known in songs]
+        seconds = (time.process_time() - start) * 1000 / len(songs)
+        lyrics = mean(part in known.sung for known, part in answers if known.sung)
+        lakh, free = (mean(part == x.label for x, part in answers if x.source == source) for source in ("lakh", "free"))
+        print(f"| {name} | {lyrics:.3f} | {lakh:.3f} | {free:.3f} | {seconds:.1f} |")
+    for name, layers in networks.items():
+        print(f"{name}: {bar_accuracy(layers, [known for known in songs if known.sung]):.3f} of sung bars")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from melograft.engine.errors import ModelUnavailable
+from melograft.engine.files.midi_out import write_midi
+from melograft.engine.melody import layers
+from melograft.engine.melody.cells import cut_into_cells
+from melograft.engine.melody.note_features import note_features
+from melograft.engine.melody.note_network import score_notes
+from melograft.engine.melody.part_features import part_features
+from melograft.engine.melody.part_network import score_parts
+from melograft.engine.training import melody, melody_notes
+from melograft.engine.training import melody_arranging as arranging
+from melograft.engine.training.melody_corpus import labelled, load_corpus
+from melograft.engine.training.melody_layers import TorchLayers, batched
+from tests.engine.melody.band import BASS, FLUTE, GUITAR, PAD, TUNE, band, sung_to
+
+SONG = band(GUITAR, replace(FLUTE, name="Melody"), PAD, BASS, lyrics=sung_to(TUNE))
+PARTS = part_features(cut_into_cells(SONG))
+NOTES, _ = note_features(SONG.pitched_notes, SONG.ticks_per_quarter)
+NETWORKS = [(lambda net, heard: score_parts(net, heard)[1], PARTS), (score_notes, NOTES)]
+
+
+@pytest.fixture
+def data(tmp_path):
+    """A data folder in which every song is the same one."""
+    songs = {"o.1.mid": 1, "o.2.mid": 20, "A - B.mid": 3}
+    names = [*(f"melody-tracks/train/{name}" for name in songs), "pop909/train/002.mid", "pop909/train/003.mid"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_midi(SONG, tmp_path / name)
+    (tmp_path / "nottingham/train").mkdir(parents=True)
+    write_midi(band(FLUTE, PAD), tmp_path / "nottingham/train/jig.mid")
+    (tmp_path / "melody-tracks/train-songs.tsv").write_text("".join(f"{name}\t{n}\n" for name, n in songs.items()))
+    return tmp_path
+
+
+@pytest.fixture
+def models(tmp_path, monkeypatch):
+    monkeypatch.setattr(layers, "RESOURCES", tmp_path)
+    (tmp_path / "models").mkdir()
+    yield tmp_path / "models"
+    layers.trained_layers.cache_clear()
+
+
+def test_lyrics_correct_a_wrong_label_and_the_song_is_blinded():
+    known = labelled(band(replace(BASS, name="Melody"), FLUTE, lyrics=sung_to(TUNE)), "lakh")
+    assert (known.label, known.part) == (0, 1)
+    assert not known.song.lyrics and not any(part.name for part in known.song.parts)
+
+
+def test_validation_songs_are_held_out(data):
+    held_out = [known.song.title for known in load_corpus(data, data / "work") if known.held_out]
+    assert held_out == ["o.2", "002"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tune_that_is_handed_around_keeps_all_its_notes(seed):
+    notes = arranging.handed_around(arranging.marked(SONG, 1), np.random.default_rng(seed)).pitched_notes
+    tune = notes[notes.id == arranging.TUNE]
+    assert np.array_equal(tune.onset, TUNE.onset) and np.array_equal(tune.pitch % 12, TUNE.pitch % 12)
+
+
+@pytest.mark.parametrize(("score", "heard"), NETWORKS)
+def test_numpy_gives_what_torch_gave_alone_or_in_a_batch(score, heard, models):
+    torch.manual_seed(0)
+    net = TorchLayers()
+    expected = score(net, heard).detach().numpy()
+    net.save(models / "new.safetensors", steps=0)
+    running = layers.trained_layers("new")
+    assert score(running, heard) == pytest.approx(expected, abs=0.01)
+    assert score(running, batched([heard, heard]))[len(expected) : 2 * len(expected)] == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+def test_damaged_weights_are_named(models):
+    (models / "torn.safetensors").write_bytes(b"not weights")
+    with pytest.raises(ModelUnavailable, match="torn.safetensors"):
+        layers.trained_layers("torn")
+
+
+@pytest.mark.parametrize("trainer", [melody, melody_notes])
+def test_a_trainer_writes_weights_and_goes_on_from_its_checkpoint(trainer, data):
+    written = []
+    for steps in (1, 1, 2):
+        trainer.main(data, data / "work", steps, data / "out.safetensors")
+        written.append(layers.load_file(data / "out.safetensors"))
+    first, resumed, further = (np.concatenate([x.ravel() for x in weights.values()]) for weights in written)
+    assert np.isfinite(further).all()
+    assert np.array_equal(np.sort(first), np.sort(resumed)) and not np.array_equal(np.sort(first), np.sort(further))

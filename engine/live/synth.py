@@ -41,7 +41,6 @@ class Synth:
             "synth.lock-memory": 0,
             "audio.jack.id": "melograft",
             "audio.jack.autoconnect": 1,
-            "audio.period-size": 256,
             "audio.periods": 3,
         }
         self._synth = fluid.Synth(gain=0.2, samplerate=SAMPLE_RATE, channels=ALL_CHANNELS, **settings)
@@ -89,6 +88,8 @@ class Synth:
     def start(self, output: str) -> bool:
         driver, _, device = output.partition(": ")
         self._synth.setting("audio.driver", driver)
+        # These mix in another process, and crackle with less while the models run.
+        self._synth.setting("audio.period-size", 512 if driver in ("pulseaudio", "wasapi", "dsound") else 256)
         if device:
             self._synth.setting(f"audio.{driver}.device", device)
         # pyfluidsynth's own start hides a failure, and opens a MIDI input that we do not want.

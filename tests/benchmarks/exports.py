@@ -64,7 +64,7 @@ def time_rendering(folder):
         render_wav(read_midi(path), folder / "ours.wav")
         seconds["Melograft"] += time.perf_counter() - started
         started = time.perf_counter()
-        synth = fluidsynth().Synth(samplerate=48_000)
+        synth = fluidsynth().Synth(samplerate=48_000, **{"synth.dynamic-sample-loading": 1})
         synth.sfload(str(usual_soundfont()), 1)
         synth.midi2audio(str(path), str(folder / "theirs.wav"))
         synth.delete()

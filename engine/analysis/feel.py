@@ -30,9 +30,11 @@ class Feel:
         """Where notes played at these ticks would be written."""
         played = np.asarray(ticks) - self.lag
         if not self.swung:
-            return played
+            return np.asarray(played)
         phase = _phase(self.song, played)
-        return played + (np.interp(phase, (0, self.swing, 1), (0, STRAIGHT, 1)) - phase) * self.song.ticks_per_quarter
+        return np.asarray(
+            played + (np.interp(phase, (0, self.swing, 1), (0, STRAIGHT, 1)) - phase) * self.song.ticks_per_quarter
+        )
 
     def swinging(self, beats: Floats) -> Floats:
         """Where notes written this many beats into a bar are played."""

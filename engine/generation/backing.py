@@ -92,27 +92,30 @@ def _stretches(staging: Staging) -> Iterator[_Stretch]:
 
 
 def _notes(part: Part, stretches: list[_Stretch], staging: Staging) -> Notes:
-    quarter, table, ends = staging.timeline.ticks_per_quarter, part.notes.table, part.notes.end
+    quarter, table, onsets, ends = (
+        staging.timeline.ticks_per_quarter,
+        part.notes.table,
+        part.notes.onset,
+        part.notes.end,
+    )
     early = quarter // 10  # a note played a hair early belongs with what follows
     shadows = np.zeros(len(table), bool) if part.drums else _shadows(part.notes, staging)
     pieces = []
     for stretch in stretches:
         start, end, offset = stretch.start, stretch.end, stretch.offset
-        closing = stretch is stretches[-1] and not stretch.held
-        first, last = np.searchsorted(
-            table[:, 0], (start - early, start + early if stretch.held else end - early * (not closing))
-        )
+        first, last = np.searchsorted(onsets, (start - early, end if stretch is stretches[-1] else end - early))
         # What is still sounding at a join is struck again, or pads and basses would drop out.
-        rows = np.append(
-            np.flatnonzero(ends[: 0 if part.drums else first] > start + quarter // 2), np.arange(first, last)
-        )
-        bar = np.searchsorted(staging.lines, np.maximum(table[rows, 0], start) + offset + early, "right") - 1
-        rows = rows[~shadows[rows] | staging.unchanged[np.minimum(bar, len(staging.bars) - 1)]]
+        carried = np.flatnonzero(ends[: 0 if part.drums else first] > start + quarter // 2)
+        if stretch.held and first < last:  # one stroke each: on the beat, or the part's next if it has none there
+            stroke = start if part.drums or len(carried) else onsets[first]
+            last = np.searchsorted(onsets, stroke + early)
+        rows = np.append(carried, np.arange(first, last))
+        bar = np.searchsorted(staging.lines[1:-1], np.maximum(onsets[rows], start) + offset + early, "right")
+        rows = rows[~shadows[rows] | staging.unchanged[bar]]
         piece = table[rows]
-        piece[:, 0] = np.maximum(np.where(rows < first, start, piece[:, 0]) + offset, 0)
-        piece[:, 1] = np.maximum(
-            (end if stretch.held and not part.drums else np.minimum(ends[rows], end)) + offset - piece[:, 0], 1
-        )
+        piece[:, 0] = np.maximum(np.where((rows < first) | stretch.held, start, onsets[rows]) + offset, 0)
+        released = end if stretch.held and not part.drums else np.minimum(ends[rows], end)
+        piece[:, 1] = np.maximum(released + offset - piece[:, 0], 1)
         if not part.drums:
             piece[:, 2] += stretch.transposition
             if stretch.change:
@@ -120,8 +123,7 @@ def _notes(part: Part, stretches: list[_Stretch], staging: Staging) -> Notes:
                 piece[:, 2] += _chord_moves(*stretch.change, key, stretch.held)[piece[:, 2] % 12]
         pieces.append(piece)
     joined = np.concatenate(pieces)
-    joined = joined[(joined[:, 2] >= 0) & (joined[:, 2] < 128)]
-    return _without_overlaps(joined)
+    return _without_overlaps(joined[(joined[:, 2] >= 0) & (joined[:, 2] < 128)])
 
 
 def _without_overlaps(table: Ints) -> Notes:
@@ -190,7 +192,7 @@ def _controls(part: Part, stretches: list[_Stretch]) -> Controls:
     pieces, left, joined_at = [], set[Control](), None
     for stretch in stretches:
         start = max(stretch.start + stretch.offset, 0)
-        lifted = [_PEDAL_UP] if joined_at is not None and (-1, *_PEDAL_UP[1:]) in at_rest else []
+        lifted: list[Control] = [_PEDAL_UP] if joined_at is not None and (-1, *_PEDAL_UP[1:]) in at_rest else []
         pedals = [c for c in state(stretch.start) if lifted and c[1:3] == _PEDAL_UP[1:3]]
         changed = [c for c in state(stretch.start) if c not in left]
         if any(c.kind == CONTROLLER and c.first in PARAMETER_CONTROLLERS for c in changed):

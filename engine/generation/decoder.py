@@ -188,7 +188,7 @@ class Decoder(nn.Module):
         slot = self.tensor(row * longest + column)
         padded = heard.new_zeros(count * longest, heard.shape[1]).index_copy(0, slot, self.forget(heard))
         start = memory and (memory[0].expand(1, count, -1).contiguous(), memory[1].expand(1, count, -1).contiguous())
-        remembered = self.lstm(padded.unflatten(0, (count, longest)), start)[0].flatten(0, 1).index_select(0, slot)
+        remembered = self.lstm(padded.view(count, longest, -1), start)[0].flatten(0, 1).index_select(0, slot)
 
         hazards, context = self.onset_logits(plan, bar, heard, remembered)
         every = torch.arange(STEPS, device=step.device)

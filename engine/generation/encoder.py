@@ -50,7 +50,7 @@ class AspectLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         by_aspect = torch.baddbmm(self.bias, x.flatten(0, -3).transpose(0, 1), self.weight)
-        return by_aspect.transpose(0, 1).unflatten(0, x.shape[:-2])
+        return by_aspect.transpose(0, 1).reshape(*x.shape[:-1], -1)
 
 
 class Encoder(nn.Module):
@@ -91,4 +91,4 @@ class Encoder(nn.Module):
         """`kinship` of every pair: (these, those, 2, 3)."""
         ours, theirs = (self.placed(codes).flatten(1, 2).transpose(0, 1) for codes in (these, those))
         distances = ours.square().sum(-1)[..., None] + theirs.square().sum(-1)[:, None] - 2 * ours @ theirs.mT
-        return (-distances.clamp(min=0)).exp().permute(1, 2, 0).unflatten(-1, (2, -1))
+        return (-distances.clamp(min=0)).exp().permute(1, 2, 0).reshape(len(these), len(those), 2, -1)

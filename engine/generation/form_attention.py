@@ -46,7 +46,7 @@ class FormAttention(nn.Module):
         bar = torch.arange(len(kinship), device=kinship.device)[:, None]
         halves = kinship.mean(-1) * (counts[:, None] + counts > 0)
         whole = halves.mean(-1)
-        earlier = (bar.T < bar) & (counts.sum(1) > 0)
+        earlier = (bar > bar.T) & (counts.sum(1) > 0)
         # Of equal repeats the first is the source, and the rest lead back to it.
         promise = (whole + halves.amax(-1) - 1e-5 * bar.T).masked_fill(~earlier, -1)
         best = nn.functional.pad(promise, (0, CANDIDATES), value=-1).topk(CANDIDATES)

@@ -119,7 +119,7 @@ class Graft:
 
         limits = [limits_within(self.brief.pitch_range, self.shift) for _ in bars]
         for bar in np.flatnonzero(outline.entries >= 0.5).tolist():
-            limits[bar].barred = STEP < min(outline.entries[bar] * bars["steps"][bar] - BEAT // 2, bars["split"][bar])
+            limits[bar].barred = min(outline.entries[bar] * bars["steps"][bar] - BEAT // 2, bars["split"][bar]) > STEP
         for bar, source in self.opening.items():
             same_chords = (bars["chords"][bar] == material.bars["chords"][source]).all()
             limits[bar].keep(

@@ -8,14 +8,13 @@ import numpy as np
 from melograft.engine.errors import InvalidInput
 from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.chart import BarChords, contrasting, cycled, transposed, triad
-from melograft.engine.generation.outline import Outline
+from melograft.engine.generation.outline import VARIANT, Outline
 from melograft.engine.generation.score import Score
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Flags, Ints
 from melograft.engine.music.take import ChordSource, Progression
 
 _SECTION_BARS = 4  # less than this is too short to want harmony of its own
-_VARIANT = 0.65  # from this kinship on, a bar is heard as another's variant and shares its chords
 
 
 def given_chart(
@@ -48,7 +47,7 @@ def contrasting_chart(content: Score, outline: Outline, key: Key, rng: np.random
     left = len(np.unique(tokens.first_equals(content.bars["pitch"][content.sung])))
     is_new = outline.sung & (outline.repeats == np.arange(len(outline.sung)))
     earlier = np.tril(outline.kinship * outline.sung, -1)
-    model, is_variant = earlier.argmax(1), earlier.max(1) >= _VARIANT
+    model, is_variant = earlier.argmax(1), earlier.max(1) >= VARIANT
     chart: dict[int, BarChords] = {}
     which = int(rng.integers(100))
     for section in _sections(outline, short=left <= _SECTION_BARS):

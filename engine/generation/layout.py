@@ -50,7 +50,7 @@ def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: 
         beam[:, places] = chosen[:, None]
     homes = sources[beam[totals.argmin()]]
     homes[list(opening)] = list(opening.values())
-    return homes
+    return np.asarray(homes)
 
 
 def _wanted_kinship(outline: Outline, kinship: Floats) -> tuple[Floats, float]:

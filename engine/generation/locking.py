@@ -55,7 +55,7 @@ class Locking:
             for later in range(bar, min(bar + 2, count)):
                 sounding = score.lines[later] + (STEP + 0.5) * score.step_ticks[later] < line.end[index]
                 limits[later].barred |= (
-                    sounding & (score.bars["pitch"][later] == 0) & (STEP > (step if later == bar else -1))
+                    sounding & (score.bars["pitch"][later] == 0) & ((step if later == bar else -1) < STEP)
                 )
         for bar in bars | locks.rhythm:
             limits[bar].keep(score.bars[bar], STEP >= 0, pitches=bar in bars)

@@ -39,7 +39,7 @@ class Pickups:
         """For each pair, 1 if an upbeat leads nowhere, and 1 if a phrase has lost its own: (before, after)."""
         ends, awaited = self.ends(before), self.awaited(after)
         apart = ~(ends @ awaited.T)
-        return np.asarray(apart * (1.0 * ends.any(1)[:, None] + awaited.any(1)))
+        return np.asarray(apart * (1.0 * ends.any(1, keepdims=True) + awaited.any(1)))
 
 
 @dataclass(frozen=True)

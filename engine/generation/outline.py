@@ -15,6 +15,7 @@ from melograft.engine.generation.vae import Vae
 from melograft.engine.music.form import Echo, Form, Relation
 from melograft.engine.music.notes import Flags, Floats, Ints
 
+VARIANT = 0.65  # from this kinship on, a bar is heard as another's variant
 UNRELATED = (0.45, 0.25, 0.12)
 # The kinship that each relation stands for: rhythm, contour and pitch, in the first half and the second.
 _KINSHIP = {

@@ -37,7 +37,7 @@ class Proposer:
         return np.asarray(attention.choices[0].cpu().numpy()[chosen][..., HEAD_OF_ASPECT])
 
     def decoded(self, bar: int, context: Context, count: int) -> Bars:
-        """Equation 5: each head comes from the take's own earlier bar, as closely as in the form, or from the content."""
+        """Equation 5: each head comes from an earlier bar of the take, as closely as the form has it, or the content."""
         commission, draft = self.commission, self.draft
         outline, decoder, start = commission.outline, commission.vae.decoder, commission.first_draft[bar]
         pointers = self.attended(bar, count)
@@ -150,15 +150,20 @@ class Proposer:
 
     def _sequences(self, bar: int, donors: Bars) -> Bars:
         """The same shapes on other steps of the scale, each over the chords of some donor."""
-        moved, chords = self.rng.choice(donors, (2, _SEQUENCES))
-        steps = self.rng.choice([-2, -1, 1, 2], (_SEQUENCES, 1))
+        moved, homes = (
+            donors[self.rng.integers(len(donors), size=_SEQUENCES)],
+            self.rng.choice(donors["home"], _SEQUENCES),
+        )
+        steps = self.rng.choice([-2, -1, 1, 2], _SEQUENCES)
         model, asked = self.commission.outline.sequences.get(bar, (bar, 0))
-        if asked and len(self._in_metre(self.draft.bars[[model]], donors[0])):
-            moved[::2], steps[::2] = self.draft.bars[model], asked
-            moved["source"][::2], moved["inherited"][::2] = model, True
-        moved["pitch"], moved["home"] = tokens.stepped(moved["pitch"], steps), chords["home"]
+        if asked and len(models := self._in_metre(self.draft.bars[[model] * len(donors)], donors[0])):
+            models["source"], models["inherited"] = model, True
+            moved, homes = np.append(moved, models), np.append(homes, donors["home"])
+            steps = np.append(steps, [asked] * len(donors))
+        moved["pitch"], moved["home"] = tokens.stepped(moved["pitch"], steps[:, None]), homes
         low, high = self.commission.material.compass
-        return moved[((moved["pitch"] == 0) | (moved["pitch"] >= low - 2) & (moved["pitch"] <= high + 2)).all(1)]
+        singable = (moved["pitch"] == 0) | (moved["pitch"] >= low - 2) & (moved["pitch"] <= high + 2)
+        return np.asarray(moved[singable.all(1)])
 
     def _retimed(self, bar: Bars) -> Bars:
         """The bar with one note early or late by an eighth or a beat, for each of its notes."""
@@ -168,8 +173,8 @@ class Proposer:
         was, now = was[inside], (was + shift)[inside]
         bars, row = np.repeat(bar, len(was)), np.arange(len(was))
         bars["pitch"][row, now], bars["pitch"][row, was], bars["length"] = bar["pitch"][was], 0, tokens.LEGATO
-        return bars
+        return np.asarray(bars)
 
     @staticmethod
     def _in_metre(bars: Bars, model: Bars) -> Bars:
-        return bars[(bars["steps"] == model["steps"]) & (bars["compound"] == model["compound"])]
+        return np.asarray(bars[(bars["steps"] == model["steps"]) & (bars["compound"] == model["compound"])])

@@ -11,11 +11,12 @@ from melograft.engine.generation.bars import DEGREE, PAUSE, Bars, Breath
 from melograft.engine.generation.draft import Commission, Draft
 from melograft.engine.generation.hearing import Heard
 from melograft.engine.generation.material import WIDEST_STEP
+from melograft.engine.generation.outline import VARIANT
 from melograft.engine.generation.sampler import Context
 from melograft.engine.music.notes import Floats, Ints
 
-FORM, CLOSENESS, SURPRISE = 1.8, 1.3, 0.2
-BREATH, CADENCE, PICKUP, SEQUENCE, FIT, CHORD_JUMP = 0.45, 0.15, 0.08, 0.15, 1.2, 0.06
+FORM, ECHO, CLOSENESS, SURPRISE = 1.8, 0.8, 1.3, 0.2
+BREATH, CADENCE, PICKUP, SEQUENCE, FIT, CHORD_JUMP = 0.45, 0.15, 0.08, 0.5, 1.2, 0.06
 LEAP, MONOTONY, FALSE_REPEAT, BUSYNESS = 0.15, 0.06, 0.4, 0.1
 
 
@@ -54,7 +55,9 @@ class FormMatch:
         pairs, wanted = 2 * self.pairs[places].sum(0), 2 * self.wanted[places].sum(0)
         pairs[places] = wanted[places] = 0
         old = self.kinship[places[0]]
-        return self.sums + np.stack([(rows - old) @ pairs, (rows**2 - old**2) @ pairs, (rows - old) @ wanted], -1)
+        return np.asarray(
+            self.sums + np.stack([(rows - old) @ pairs, (rows**2 - old**2) @ pairs, (rows - old) @ wanted], -1)
+        )
 
     def _correlation(self, sums: Floats) -> Floats:
         spread = np.maximum(sums[..., 1] - sums[..., 0] ** 2 / self.count, 0.002 * self.count)
@@ -70,7 +73,8 @@ class Ranking:
     def merits(self, places: Ints, proposals: Bars, heard: Heard) -> Floats:
         """How good the take would be, for each bar changed, with each proposal at `places`."""
         outline = self.commission.outline
-        form = self.form.given(places, heard.kinship(self.draft.heard))
+        to_draft = heard.kinship(self.draft.heard)
+        form = self.form.given(places, to_draft)
         to_content = heard.kinship(self.commission.material.heard)
         # Repeats that stand between the same bars, over the same chords, need be weighed only once.
         around = outline.repeats[np.clip(places[:, None] + (-1, 1), 0, len(outline.sung) - 1)]
@@ -78,7 +82,12 @@ class Ranking:
         firsts, counts = np.unique(tokens.first_equals(around, chords), return_counts=True)
         in_place = [self._merits_at(int(bar), proposals, to_content) for bar in places[firsts]]
         merits = FORM * outline.sung.sum() * (form - self.form.value) + counts @ np.array(in_place)
-        return np.asarray(merits / len(places) - self._faults(int(places[0]), proposals))
+        # A correlation is content with faint echoes, where a listener is not.
+        wanted = (outline.kinship[places[0]] * outline.stated[places[0]])[: places[0] + 1] * (
+            outline.repeats[: places[0] + 1] != places[0]
+        )
+        faint = ECHO * (wanted.max() >= VARIANT) * np.maximum(wanted.max() - to_draft[:, wanted.argmax()], 0)
+        return np.asarray(merits / len(places) - faint - self._faults(int(places[0]), proposals))
 
     def surprises(self, bar: int, proposals: Bars, context: Context) -> Floats:
         """The cost of being less likely than the content, in the bar and on into the next. Blandness earns nothing."""

@@ -50,7 +50,7 @@ def _in_parallel_mode(sheet: Sheet, minor: bool, kept: frozenset[int]) -> Sheet:
         moves = (_TO_MINOR if minor else _TO_MAJOR) * (key.minor != minor)
         if minor and chord and (chord.root - key.tonic) % 12 in (_DOMINANT, _LEADING_NOTE):
             moves[_LEADING_NOTE] = 0
-        return np.roll(moves, key.tonic)
+        return np.asarray(np.roll(moves, key.tonic))
 
     changes = np.unique([0, *(tick for start, end, _ in (*harmony.keys, *harmony.chords) for tick in (start, end))])
     table = np.array([moves_at(tick) for tick in changes.tolist()])

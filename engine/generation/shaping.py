@@ -32,7 +32,7 @@ def flowing(bars: Bars, wait: int, rng: np.random.Generator) -> Bars:
     row = np.arange(len(bars))
     bars["pitch"][row, middle] = tokens.stepped(tokens.pitch_at(bars, step), rng.integers(-2, 3, len(bars)))
     bars["length"][row, step] = bars["length"][row, middle] = LEGATO
-    return bars
+    return np.asarray(bars)
 
 
 def ended(bars: Bars, given_chords: bool) -> Bars:

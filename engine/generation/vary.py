@@ -13,7 +13,7 @@ from melograft.engine.generation.draft import Commission, content_bars
 from melograft.engine.generation.limits import octave_for
 from melograft.engine.generation.locking import Locking, locked_ids
 from melograft.engine.generation.material import material_of
-from melograft.engine.generation.outline import outline_of_song
+from melograft.engine.generation.outline import VARIANT, outline_of_song
 from melograft.engine.generation.performance import humanised, performed
 from melograft.engine.generation.rekey import in_briefed_key
 from melograft.engine.generation.score import sung_score
@@ -61,6 +61,11 @@ class Variation:
         if not brief.freedom:
             locking.keep_all(pitches=isinstance(brief.chords, ChordSource))
         outline = outline_of_song(vae, score).parted(np.array([limits.signature() for limits in locking.limits]))
+        # A bar that is asked to change must not be held back by a locked bar that it repeats.
+        settled = np.array([limits.settled for limits in locking.limits])
+        outline = replace(
+            outline, stated=outline.stated & ((settled[:, None] == settled) | (outline.kinship < VARIANT))
+        )
         given = np.ones(count, bool)
         commission = Commission(vae, material, outline, locking.limits, bars, given, np.ones(count), 1.5, True)
         timeline = score.sheet.song.timeline

@@ -10,7 +10,7 @@ from melograft.engine.generation.hearing import Heard
 from melograft.engine.generation.proposals import Proposer
 from melograft.engine.generation.ranking import Ranking
 from melograft.engine.generation.sampler import Context
-from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.music.notes import Ints
 
 DRAWS = (16, 0)  # decoded for each bar, in each pass
 SHORTLIST, CONTENDING = 8, 0.2  # only this many, this near the best, are worth the decoder's opinion

@@ -121,4 +121,4 @@ class Notes:
 def folded(pitch: Ints, lowest: int, highest: int) -> Ints:
     """Each pitch moved by the fewest octaves into a range that is at least an octave wide."""
     raised = pitch + 12 * np.maximum(0, -((pitch - lowest) // 12))
-    return raised - 12 * np.maximum(0, -((highest - raised) // 12))
+    return np.asarray(raised - 12 * np.maximum(0, -((highest - raised) // 12)))

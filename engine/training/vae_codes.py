@@ -53,8 +53,9 @@ def code_loss(vae: Vae, bars: Bars, rows: Ints, rng: np.random.Generator) -> Ten
     losses = vae.decoder(bars, vae.decoder.components(chosen, levels.take_along_dim(source, 0)[0]), rows)
 
     kl = (mu.square() + log_var.exp() - 1 - log_var)[:count].sum((1, 2, 3)).mean() / 2
-    nll: Tensor = (losses.onsets + losses.pitches + 0.5 * losses.lengths).sum(1).mean()
-    return nll + KL_WEIGHT * kl + KINSHIP_WEIGHT * (kinship - overlap).square().mean()
+    nll = (losses.onsets + losses.pitches + 0.5 * losses.lengths).sum(1).mean()
+    loss: Tensor = nll + KL_WEIGHT * kl + KINSHIP_WEIGHT * (kinship - overlap).square().mean()
+    return loss
 
 
 def _neighbours(rows: Ints, rng: np.random.Generator) -> Ints:
@@ -65,7 +66,7 @@ def _neighbours(rows: Ints, rng: np.random.Generator) -> Ints:
 
 
 def _sources(count: int, rng: np.random.Generator) -> Ints:
-    shares, *chances = zip(*_LESSONS, strict=True)
+    shares, *chances = (np.array(column) for column in zip(*_LESSONS, strict=True))
     lesson = rng.choice(len(shares), count, p=shares)
     # Halves mostly go together, as they do in a graft.
     draws = np.where(rng.random((count, 1, 1)) < 0.5, rng.random((count, 1, 2)), rng.random((count, 2, 2)))

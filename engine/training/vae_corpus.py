@@ -58,14 +58,14 @@ def load_corpus(data: Path, work: Path) -> tuple[Corpus, Corpus]:
     return training, validation
 
 
-def known_sheet(song: Song, tune: Notes, harmony: Harmony) -> Sheet:
+def _sheet(song: Song, tune: Notes, harmony: Harmony) -> Sheet:
     return Sheet(song, Melody(frozenset(tune.id.tolist())), harmony, Form((Phrase(0, song.bar_count, "A"),)))
 
 
 def _tunes(data: Path) -> Iterator[tuple[Bars, float, bool]]:
     for songs, weight in ((lead_sheets(data), LEAD_SHEET_WEIGHT), (folk_tunes(data), FOLK_WEIGHT)):
         for known in songs:
-            yield _sung(write_score(_lead_sheet(known)).bars), weight, known.held_out
+            yield lead_sheet_bars(known), weight, known.held_out
     versions: Counter[str] = Counter()
     rows = [line.split("\t") for line in (data / "melody-tracks/train-songs.tsv").read_text("utf-8").splitlines()]
     for name, number in track(rows, "Reading songs"):
@@ -75,9 +75,9 @@ def _tunes(data: Path) -> Iterator[tuple[Bars, float, bool]]:
             yield _sung(score.bars), RARE_METRE_WEIGHT if rare else 1.0, int(number) % 20 == 0
 
 
-def _lead_sheet(known: Labelled) -> Sheet:
+def lead_sheet_bars(known: Labelled) -> Bars:
     harmony = Harmony(known.keys or find_harmony(known.song).keys, known.chords)
-    return known_sheet(known.song, known.song.parts[0].notes, harmony)
+    return _sung(write_score(_sheet(known.song, known.song.parts[0].notes, harmony)).bars)
 
 
 def _band_score(path: Path) -> Score | None:
@@ -95,12 +95,12 @@ def _band_score(path: Path) -> Score | None:
         return None
     if (moves > 7).mean() > 0.15 or (moves == 0).mean() > 0.55:
         return None
-    score = write_score(known_sheet(known.song, tune, find_harmony(known.song)))
+    score = write_score(_sheet(known.song, tune, find_harmony(known.song)))
     off_grid = score.note_steps % 3 * (score.note_steps % (2 if known.song.metre.compound else 4)) > 0
     return None if score.feel.scatter > 0.035 or off_grid.mean() > 0.05 else score
 
 
 def _sung(bars: Bars) -> Bars:
     """Without the silent bars, but for one after each stretch of tune."""
-    sung = bars["pitch"].any(1)
+    sung = note_counts(bars).sum(1) > 0
     return bars[sung | np.append(False, sung[:-1])]

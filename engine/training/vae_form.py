@@ -37,7 +37,7 @@ def form_example(vae: Vae, bars: Bars) -> Example:
     levels[0] = FREE
     components = vae.decoder.components(codes[choices].flatten(0, 1), levels.flatten(0, 1))
     losses = vae.decoder(np.tile(bars, len(choices)), components, np.repeat(np.arange(len(choices)), len(bars)))
-    costs = torch.stack([losses.onsets, losses.pitches], -1).unflatten(0, choices.shape)
+    costs = torch.stack([losses.onsets, losses.pitches], -1).view(*choices.shape, 2, 2)
     costs[0] *= DIAGONAL_PENALTY
     return Example(kinship, counts, costs.transpose(0, 1))
 

@@ -1,0 +1,1 @@
+"""The generator beside its baselines, and its speed. docs/generator.md gives the commands and the figures."""

@@ -1,0 +1,76 @@
+"""Other ways to graft, and the product with a part taken out. Each gives a tune as `measures` reads it."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import torch
+
+from melograft.engine.generation.graft import Graft
+from melograft.engine.generation.hearing import Heard
+from melograft.engine.generation.score import write_score
+from melograft.engine.generation.vae import trained_vae
+from melograft.engine.generation.writer import Writer
+from melograft.engine.music.take import Brief
+from melograft.engine.training.vae_baselines import HOLD, SIXTEENTH
+from tests.benchmarks.generator.measures import aligned, form, motif, tune_of
+
+
+def product(content, reference):
+    return tune_of(write_score(Graft.of(trained_vae(), content, reference, Brief()).take(1).sheet).bars)
+
+
+def cut_and_paste(content, reference):
+    """The content's bars in order, repeated wherever the reference repeats one."""
+    ours, theirs = (tune_of(write_score(sheet).bars) for sheet in (content, reference))
+    ours, distinct = [bar for bar in ours if bar], list(dict.fromkeys(filter(None, theirs)))
+    return [ours[distinct.index(bar) % len(ours)] if bar else () for bar in theirs]
+
+
+def searched(content, reference):
+    """No model: half bars are spliced to raise this benchmark's own form and motif scores."""
+    ours, theirs = (tune_of(write_score(sheet).bars) for sheet in (content, reference))
+    early, late = ({tuple(note for note in bar if (note[0] < 24) == side) for bar in ours} for side in (True, False))
+    splices = sorted(filter(None, (a + b for a in early for b in late)))
+    take, likeness = cut_and_paste(content, reference), cache(aligned)
+    for bar in list(dict.fromkeys(filter(None, theirs)))[1:] * 2:
+        options = ([new if model == bar else old for old, model in zip(take, theirs, strict=True)] for new in splices)
+        take = max(options, key=lambda option: form(option, theirs, likeness) + motif(option, ours, likeness))
+    return take
+
+
+def swapped(baseline):
+    def graft(content, reference):
+        (written,) = baseline.swap(*(write_score(sheet).bars[None] for sheet in (content, reference)))
+        return [tuple((SIXTEENTH * i, int(x)) for i, x in enumerate(bar) if 0 < x < HOLD) for bar in written]
+
+    return graft
+
+
+class UnrankedWriter(Writer):
+    """Takes the first draw from the attention, with nothing to choose among."""
+
+    def choose(self, places, draws):
+        bar = self.proposer.decoded(int(places[0]), self.context_at(int(places[0])), 1)
+        return bar, Heard.of(self.commission.vae, bar)
+
+
+def unranked(content, reference):
+    """The content in its own order, and no rule for repeats, so that all form comes through the attention."""
+    job = Graft.of(trained_vae(), content, reference, Brief())
+    bars, sung = np.arange(len(job.outline.sung)), np.flatnonzero(job.material.score.sung)
+    job = replace(job, outline=replace(job.outline, repeats=bars))
+    rng = np.random.default_rng(1)
+    commission, _ = job.commission(sung[bars % len(sung)], rng)
+    return tune_of(UnrankedWriter(commission, rng).write((1,)))
+
+
+def without_attention(content, reference):
+    """Ranked as usual, but each bar attends evenly to itself and to earlier bars picked at random."""
+    job = Graft.of(trained_vae(), content, reference, Brief())
+    attention = job.outline.attention
+    bar = torch.arange(len(attention.choices))[:, None]
+    choices = (torch.rand(attention.choices.shape, generator=torch.Generator().manual_seed(1)) * bar).long()
+    choices[:, :1] = bar
+    even = attention._replace(choices=choices, mu=attention.mu * 0, log_var=attention.log_var * 0)
+    return tune_of(write_score(replace(job, outline=replace(job.outline, attention=even)).take(1).sheet).bars)

@@ -64,13 +64,15 @@ class Autosave(QObject):
         self._lock.unlock()
 
     def _schedule(self) -> None:
-        if not self._timer.isActive():  # not restarted, or steady work would never be copied
+        if not self._session.document.modified:
+            self._copy()
+        elif not self._timer.isActive():  # not restarted, or steady work would never be copied
             self._timer.start()
 
     def _copy(self) -> None:
         document = self._session.document
         project = document.project if document.modified else None
-        if project is not self._copied or self._failing:
+        if project is not self._copied or (project and self._failing):
             self._copied = project
             self._writer.submit(self._write, project, document.path)
 
@@ -97,8 +99,9 @@ def _lock_of(path: Path) -> QLockFile:
 
 
 def _home_of(path: Path) -> Path | None:
-    """The project file that the copy's work belongs in."""
+    """The project file that the copy's work belongs in, unless that has been saved since and may hold newer work."""
     with suppress(OSError):
-        if name := path.with_suffix(".home").read_bytes():
-            return Path(os.fsdecode(name))
+        home = Path(os.fsdecode(path.with_suffix(".home").read_bytes()))
+        if home.is_file() and home.stat().st_mtime <= path.stat().st_mtime:
+            return home
     return None

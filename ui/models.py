@@ -1,6 +1,7 @@
 """The link to the process that runs the models. It takes one job at a time, and never blocks the window."""
 
 import multiprocessing
+import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -34,7 +35,8 @@ class ModelProcess(QObject):
         if not self._running:
             self._start()
         self.busy, self._listener = True, listener
-        self._sender.submit(self._pipe.send, job)
+        # Pickled here: this thread adds cached properties to songs, which would break a pickling in another.
+        self._sender.submit(self._pipe.send_bytes, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
 
     def cancel(self) -> None:
         """Nothing more of the running job is heard."""

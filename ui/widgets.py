@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -32,6 +32,7 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 Control = TypeVar("Control", bound=QWidget)
 Item = QWidget | int | None  # a widget, a gap in pixels, or a gap that takes up the slack
 Margins = tuple[int, int, int, int]
+_OWN_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "Space", "Return", "Delete")}
 KEYS = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
 
 
@@ -62,6 +63,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 def control(widget: Control, name: str, tooltip: str = "") -> Control:
     """Named for screen readers. Tab reaches it, but a click leaves the keyboard with the roll."""
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.installEventFilter(_OwnKeys(widget))
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip)
     return widget
@@ -191,6 +193,16 @@ def fill_menu(menu: QMenu, actions: list[QAction | None]) -> None:
             menu.addAction(action)
         else:
             menu.addSeparator()
+
+
+class _OwnKeys(QObject):
+    """A control that Tab has reached keeps the keys that work it, which are otherwise the roll's and the player's."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS:
+            event.accept()
+            return True
+        return False
 
 
 class OneLine(QLabel):

@@ -67,7 +67,7 @@ class Window(QMainWindow):
 
     def start(self, paths: list[Path]) -> None:
         self.files.start(paths)
-        self.editor.roll.setFocus()
+        self.session.hands_off.emit()
 
     def _make_commands(self) -> None:
         session, studio, editor = self.session, self.studio, self.editor
@@ -178,9 +178,11 @@ class Window(QMainWindow):
     def _refresh(self) -> None:
         self.setWindowTitle(f"{self.files.project_name}[*] – Melograft")
         self.setWindowModified(self.document.modified)
-        self._stage.setCurrentIndex(self.session.piece is not None)
-        for widget in (self._stage, self.parts, self.part_sound):
-            widget.setEnabled(self.session.stand_in is None)
+        if self._stage.currentIndex() != (page := int(self.session.piece is not None)):
+            self._stage.setCurrentIndex(page)
+            (self.editor.roll if page else self._stage).setFocus()
+        for widget in (self._stage, self.parts, self.part_sound):  # blank bars are not there to be edited
+            widget.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, self.session.stand_in is not None)
 
     def _back_out(self) -> None:
         """Esc undoes the most passing thing first: a drag, a generation, the selection, then messages and ghosts."""

@@ -23,6 +23,8 @@ def selected_bars(piece: Piece, selection: Selection) -> range | None:
 
 def holds(piece: Piece, selection: Selection, kind: BarLock) -> bool:
     """Whether all of the selection is locked. With no selection, that is the whole piece."""
+    if piece.locks == Locks():
+        return False
     field, chosen = _target(piece, selection, kind)
     return bool(chosen) and chosen <= getattr(piece.locks, field)
 

@@ -4,7 +4,6 @@ import base64
 import gzip
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -60,8 +59,6 @@ def _write(kind: str, body: object, path: Path) -> None:
     text = msgspec.json.encode({"format": f"melograft {kind}", "version": VERSION, "body": body}, enc_hook=_plain)
     if len(text) > MOST_BYTES:
         raise UnwritableFile(f"The {kind} is past {MOST_BYTES >> 20} MB. Remove some songs or takes, and save again.")
-    with suppress(OSError):  # then the writing fails, and names the cause
-        path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         file.write(gzip.compress(text, compresslevel=1, mtime=0))
 

@@ -21,6 +21,8 @@ class Shelf:
 
     def add(self, form: KeptForm) -> None:
         path = self._folder / f"{time.time_ns()}.form"
+        with suppress(OSError):  # then the writing fails, and names the cause
+            self._folder.mkdir(parents=True, exist_ok=True)
         write_form(form, path)
         self.forms = {path: form, **self.forms}
 

@@ -1,6 +1,6 @@
-"""The window's figures in docs/manual.md: `xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window SONGS`.
+"""The figures in docs/manual.md: `python -m tests.benchmarks.window SONGS`, on Linux with a display.
 
-SONGS is a folder of usual MIDI files. Linux only, for the memory figure.
+SONGS is a folder of usual MIDI files.
 """
 
 import os
@@ -34,18 +34,16 @@ from melograft.ui.window import Window
 # Both programs end at their first paint.
 ENDING = """
 import os, signal
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
+SIZE = QSize(1440, 860)
 def ending(kind):
     def paint(self, event):
         QTimer.singleShot(0, lambda: (print(flush=True), os.killpg(0, signal.SIGKILL)))
     kind.paintEvent = paint
     return kind
 """
-EMPTY = (
-    ENDING
-    + "app = QApplication([]); window = ending(type('W', (QMainWindow,), {}))(); window.resize(1440, 860); window.show(); app.exec()"
-)
+EMPTY = ENDING + "a = QApplication(); w = ending(type('W', (QMainWindow,), {}))(size=SIZE); w.show(); a.exec()"
 OURS = ENDING + "import melograft.ui.window as w; ending(w.Window); from melograft.cli import main; main()"
 
 
@@ -101,7 +99,7 @@ def open_song(window, path):
 
 
 def long_song(notes):
-    """An example's parts, three times over and repeated to that many notes."""
+    """An example's parts, with two of them many times over, repeated to that many notes."""
     song = read_midi(example_paths()[1])
     length, parts = int(song.bar_lines[-1]), song.parts + tuple(song.transposed(-12).parts[-2:]) * 8
     times = -(-notes // sum(len(part.notes) for part in parts))
@@ -132,8 +130,10 @@ def time_frames(window):
     return "; ".join(f"{name} {rate}" for name, rate in figures.items())
 
 
-def peak_megabytes(pid):
-    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+def peak_megabytes(models):
+    """Of the window and the model process, each at its own peak."""
+    reports = (Path(f"/proc/{pid}/status").read_text() for pid in ("self", models.process.pid))
+    return sum(int(re.search(r"VmHWM:\s+(\d+)", report)[1]) for report in reports) // 1024
 
 
 def main(songs: Path, usual: int = 20):
@@ -164,9 +164,7 @@ def main(songs: Path, usual: int = 20):
             window.takes.step(1)
             settle(window)
         stalls["grafting and stepping through takes"] = pulse.longest_ms()
-        print(
-            f"Memory at its peak, window and models: {peak_megabytes('self') + peak_megabytes(models.process.pid):.0f} MB"
-        )
+        print(f"Memory at its peak, window and models: {peak_megabytes(models)} MB")
 
         for notes in (50_000, 200_000):
             write_midi(long_song(notes), path := Path(folder.name, f"{notes}.mid"))
@@ -184,7 +182,7 @@ def main(songs: Path, usual: int = 20):
             settle(window)
             stalls[f"editing {notes:,} notes"] = pulse.longest_ms()
         print("Longest stall:", "; ".join(f"{name} {ms:.0f} ms" for name, ms in stalls.items()))
-        print(f"Memory by then: {peak_megabytes('self') + peak_megabytes(models.process.pid):.0f} MB")
+        print(f"Memory by then: {peak_megabytes(models)} MB")
         window.document.reset(window.document.project)
         window.close()
 

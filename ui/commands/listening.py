@@ -36,6 +36,7 @@ class PlayCommands(Commands):
         session.touched.connect(self._audition)
         session.sought.connect(player.seek)
         player.moved.connect(lambda tick: editor.move_playhead(tick, follow=player.playing))
+        player.playing_changed.connect(lambda playing: playing and editor.view.follow(player.position))
         player.looping_changed.connect(self._follow_looping)
         player.problem.connect(session.warned)
         player.recorder.active_changed.connect(self._clear_the_roll)
@@ -59,6 +60,8 @@ class PlayCommands(Commands):
             player.set_keys_program(program)
         if not before or before.id != piece.id:
             self._arrive(before, piece)
+        elif self._looped and before.song.timeline.metres != piece.song.timeline.metres:
+            self._loop(None)
 
     def _arrive(self, before: Piece | None, piece: Piece) -> None:
         """Between takes, and between a take and its content, the music and the loop go on from the same place."""
@@ -86,7 +89,7 @@ class PlayCommands(Commands):
             self._player.seek(start)
 
     def _loop(self, bars: range | None) -> None:
-        self._looped = bars
+        bars = self._looped = bars if bars and bars.stop <= self.piece.song.bar_count else None
         span = self.piece.ticks_of(bars) if bars else None
         self._player.set_loop(span)
         self._editor.ruler.show_loop(span)

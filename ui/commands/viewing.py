@@ -80,7 +80,7 @@ class ViewCommands(Commands):
         view = self._editor.view
         view.steered = True
         view.frame(*self.piece.ticks_of(self.bars))
-        view.fit_pitches(self.piece)
+        view.fit_pitches(self.piece, self.bars)
 
     def _ask_for_attention(self) -> None:
         piece = self.piece

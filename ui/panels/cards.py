@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -14,10 +14,9 @@ from melograft.ui.dragging import drag_form, is_drag
 from melograft.ui.miniatures import paint_form, paint_tune
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import CENTRE, pop_up, rounded, tip
+from melograft.ui.widgets import CENTRE, control, pop_up, rounded, tip
 
 Index = QModelIndex | QPersistentModelIndex
-_LIST_KEYS = {Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Return, Qt.Key.Key_Delete}
 
 
 class CardList(QListWidget):
@@ -31,10 +30,9 @@ class CardList(QListWidget):
         self._pressed: tuple[int, QPoint] | None = None
         self._miniatures: dict[int, tuple[object, QPixmap]] = {}
         self.setObjectName("cards")
-        self.setAccessibleName(name)
+        control(self, name)
         self.setStatusTip(hint)
         self.setItemDelegate(_Delegate(self))
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard with the roll
         self.setEditTriggers(QListWidget.EditTrigger.NoEditTriggers)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -101,7 +99,14 @@ class CardList(QListWidget):
 
     def paint_miniature(self, painter: QPainter, box: QRectF, row: int, sheet: Sheet, form_height: int) -> None:
         """The tune above its form. It is cached, since lists repaint at every change and hover."""
-        look = (sheet, colours(), box.size(), self.devicePixelRatioF())
+        look = (
+            sheet.tune,
+            sheet.form.phrases,
+            sheet.song.bar_lines[-1],
+            colours(),
+            box.size(),
+            self.devicePixelRatioF(),
+        )
         if self._miniatures.get(row, (None,))[0] != look:
             picture = QPixmap((box.size() * self.devicePixelRatioF()).toSize())
             picture.setDevicePixelRatio(self.devicePixelRatioF())
@@ -149,12 +154,6 @@ class CardList(QListWidget):
         row = self.indexAt(event.pos()).row() if by_mouse else self.currentRow()
         if row >= 0:
             pop_up(self, event.globalPos(), self.menu(row))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _LIST_KEYS:
-            event.accept()
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys: dict[int, Callable[[int], None]]

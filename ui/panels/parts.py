@@ -39,6 +39,8 @@ def change_strip(session: Session, label: str, part: int, **changes: Any) -> Non
 class PartList(CardList):
     """The likeliest melodies come first, so that the runner-up is never out of sight."""
 
+    empty_text = "A song's parts appear here."
+
     def __init__(self, session: Session, studio: Studio) -> None:
         hint = "Click a part's note sign to make it the melody, of the selected bars if any. Click its name to edit it."
         super().__init__(session, "Parts", hint, 23)
@@ -68,7 +70,9 @@ class PartList(CardList):
         if not piece:
             return self.show_cards([], None)
         parts, melody = piece.song.parts, piece.sheet.melody
-        if not (before and before.sheet is piece.sheet):
+        if not (
+            before and before.sheet.melody == melody and len(before.song.parts) == len(parts) and before.id == piece.id
+        ):
             sung = piece.sheet.tune.id
             self._singers = {index for index, part in enumerate(parts) if np.isin(part.notes.id, sung).any()}
             ranks = {index: -chance for index, chance in enumerate(melody.confidences) if chance >= _LEAST_CHANCE}

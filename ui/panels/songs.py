@@ -73,8 +73,7 @@ class PieceList(CardList):
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         row = self.indexAt(event.position().toPoint()).row()
-        # A card let go on itself was only an unsteady click.
-        lands = 0 <= row < len(self.pieces) and dragged_form(event) != self.reference(row)
+        lands = 0 <= row < len(self.pieces)
         self._aim(row if lands else None)
         event.setAccepted(lands)
 
@@ -86,7 +85,10 @@ class PieceList(CardList):
         self._aim(None)
         if row is not None and reference:
             event.acceptProposedAction()
-            self.session.graft_wanted.emit(reference, self.reference(row))
+            if reference == self.reference(row):  # a card let go on itself was only an unsteady click
+                self.choose(row)
+            else:
+                self.session.graft_wanted.emit(reference, self.reference(row))
 
     def _aim(self, row: int | None) -> None:
         self._target = row

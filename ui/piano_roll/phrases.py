@@ -102,8 +102,9 @@ class PhraseLane(Lane):
         """From phrase to phrase; or, while other bars are selected, from each of them to the bar it echoes."""
         form, selected, theme = piece.sheet.form, self.session.selection.bars, colours()
         if selected and not lit and len(selected) <= 16:
+            seen = self.view.bars
             for echo in form.echoes:
-                if echo.source != echo.bar and (echo.bar in selected or echo.source in selected):
+                if echo.source != echo.bar and (echo.bar in selected or echo.source in selected and echo.bar in seen):
                     self._arc(
                         painter, range(echo.source, echo.source + 1), range(echo.bar, echo.bar + 1), QColor(theme.dim)
                     )

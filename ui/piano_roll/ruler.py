@@ -95,7 +95,7 @@ class Overview(Lane):
 
     def draw(self, painter: QPainter, piece: Piece) -> None:
         box, theme, end = self.box, colours(), int(piece.song.bar_lines[-1])
-        if self._strip[0] != (look := (piece.sheet.form, theme, self.size())):
+        if self._strip[0] != (look := (piece.sheet.form.phrases, theme, self.size())):
             self._strip = look, self.blank_picture()
             with QPainter(self._strip[1]) as strip:
                 paint_form(strip, box, piece.sheet.form)

@@ -107,11 +107,11 @@ class View(QObject):
             self.frame(*piece.ticks_of(range(first, first + _USUAL_BARS)))
         self.fit_pitches(piece)
 
-    def fit_pitches(self, piece: Piece) -> None:
-        tune = piece.sheet.tune
+    def fit_pitches(self, piece: Piece, bars: range | None = None) -> None:
+        tune = piece.sheet.tune.starting_in(*piece.ticks_of(bars)) if bars else piece.sheet.tune
         pitch = tune.pitch if len(tune) else piece.song.pitched_notes.pitch
         lowest, highest = np.percentile(pitch, (0.5, 99.5)) if len(pitch) else (55, 79)
-        self.row = int(min(max(self.height // (highest - lowest + 9), 4), 14))
+        self.row = int(min(max(self.height // (highest - lowest + 7), 4), 16))
         self._place(self.left, (127.5 - (lowest + highest) / 2) * self.row - self.height / 2)
 
     def _place(self, left: float, top: float) -> None:

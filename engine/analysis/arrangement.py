@@ -33,10 +33,10 @@ def _cues(song: Song, tune: Notes) -> Floats:
             kit[bar, notes.pitch, slot] = True
         else:
             patterns[bar, row % PLAYERS, slot] = 1
-    playing = patterns[..., :5].any(-1).astype(np.float32)
+    playing = patterns[..., :5].max(-1)
     before, after = _means_around(playing, 2)
-    crash = kit[:, CRASHES, 0].any(1)
-    fill = kit[:, TOMS, 4:].any((1, 2))
+    crash = kit[:, CRASHES, 0].max(1)
+    fill = kit[:, TOMS, 4:].max((1, 2))
     return np.column_stack(
         [
             np.log1p((playing * after * (before == 0)).sum(1)),

@@ -63,7 +63,7 @@ def frames_of(song: Song) -> Frames:
     changes = song.timeline.metres
     beats = np.array([metre.beat_ticks(quarter) for _, metre in changes])
     on_beat = into_bar % beats[np.searchsorted([tick for tick, _ in changes], starts, "right") - 1] == 0
-    sounding = features[..., 0].any(1)
+    sounding = features[..., 0].sum(1) > 0
     bare = _is_one_voice(notes, quarter)
     features[..., 13:16] = np.stack([on_beat, into_bar == 0, on_beat & (2 * into_bar == bar_length)], -1)[:, None]
     features[..., 16] = bare

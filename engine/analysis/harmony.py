@@ -97,8 +97,8 @@ def _signature_odds(song: Song, written: bool) -> Floats:
     if signature is None or signature == Key() and not written:
         return np.zeros(len(KEYS))
     if written:
-        return WRITTEN_KEY_ODDS * np.array([key == signature for key in KEYS])
-    return SIGNATURE_ODDS * np.array([key.major_tonic == signature.major_tonic for key in KEYS])
+        return np.array([WRITTEN_KEY_ODDS * (key == signature) for key in KEYS])
+    return np.array([SIGNATURE_ODDS * (key.major_tonic == signature.major_tonic) for key in KEYS])
 
 
 def _keys(song: Song, frames: Frames, scores: Floats) -> tuple[KeySpan, ...]:

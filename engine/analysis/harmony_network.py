@@ -91,4 +91,4 @@ class HarmonyNetwork(nn.Module):
 
 
 def _with_context(fine: Tensor, coarse: Tensor) -> Tensor:
-    return (fine.unflatten(1, (coarse.shape[1], -1)) + coarse[:, :, None] / 2).flatten(1, 2)
+    return (torch.unflatten(fine, 1, (coarse.shape[1], -1)) + coarse[:, :, None] / 2).flatten(1, 2)

@@ -34,7 +34,7 @@ class Block(nn.Module):
     def forward(self, x: Tensor, attention: Tensor, present: Tensor) -> Tensor:
         h = self.norm(x) * present[..., None]
         repeats = (attention @ h[:, None]).transpose(1, 2).flatten(2)
-        return x + self.out.forward(self.across_bars(h.mT).mT + self.from_repeats(repeats))
+        return x.add(self.out(self.across_bars(h.mT).mT + self.from_repeats(repeats)))
 
 
 class PhraseNetwork(nn.Module):

@@ -9,10 +9,10 @@ import torch
 from melograft.engine.analysis.arrangement import arrangement_odds
 from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.lettering import letter_phrases
-from melograft.engine.analysis.markers import as_marked, marker_odds
+from melograft.engine.analysis.markers import CERTAIN, as_marked, marker_odds
 from melograft.engine.analysis.phrase_features import BarViews, bar_views
 from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes
-from melograft.engine.analysis.pickups import pickup_ticks
+from melograft.engine.analysis.pickups import pickup_ticks, upbeat_bars
 from melograft.engine.music.form import Form, Phrase
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Notes
@@ -33,6 +33,8 @@ def find_form(song: Song, tune: Notes, harmony: Harmony, network: PhraseNetwork 
     views = bar_views(song, tune, harmony)
     scores = _phrase_scores(network or phrase_network(), views)
     scores += (arrangement_odds(song, tune) + marker_odds(song, tune))[:, None]
+    if upbeat := upbeat_bars(song, tune):
+        scores[upbeat] += CERTAIN
     spans = [range(*ends) for ends in pairwise(_likeliest_lines(_boundary_chances(scores)))]
     pickups = [pickup_ticks(song, tune, span.start) for span in spans]
     sung = _sung(song, tune, spans, pickups)

@@ -23,8 +23,22 @@ def pickup_ticks(song: Song, tune: Notes, bar: int) -> int:
     waits = np.diff(near.onset, prepend=near.onset[0] - 2 * whole)
     breaths = waits + np.append(0, near.onset[1:] - near.end[:-1])
     deepest = first + int(breaths[first:last].argmax())
+    if bar == upbeat_bars(song, tune):
+        return line - int(tune.onset[0])
     if near.end[last - 1] > line + quarter // 2 and deepest == last - 1:
         leads_on = line - near.onset[deepest] <= quarter and breaths[deepest] >= 2 * quarter
     else:
         leads_on = last < len(near) and breaths[deepest] >= 1.3 * breaths[last] and breaths[last] <= 3 * quarter
     return line - int(near.onset[deepest]) if leads_on and waits[deepest] >= 0.9 * quarter else 0
+
+
+def upbeat_bars(song: Song, tune: Notes) -> int:
+    """How many bars lead in, if the song opens with nothing but a pickup of at most half a bar; otherwise 0."""
+    if not len(tune):
+        return 0
+    early, first = song.ticks_per_quarter // 8, int(tune.onset[0])
+    bar = int(song.bar_at(first + early)) + 1
+    if bar >= song.bar_count or song.pitched_notes.onset[0] < song.bar_lines[bar - 1] - early:
+        return 0
+    line, after = song.bar_lines[bar : bar + 2].tolist()
+    return bar if line - first <= (after - line) / 2 + early and tune.onset[-1] >= line - early else 0

@@ -144,7 +144,7 @@ def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
         scores.changes.float(), changes.clamp(0).float(), known, reduction="sum"
     )
     keyed = keys != UNKNOWN
-    key_loss = -(scores.keys[keyed].float().log_softmax(-1) + _KEY_CREDITS[keys[keyed]]).logsumexp(-1).sum()
+    key_loss: Tensor = -(scores.keys[keyed].float().log_softmax(-1) + _KEY_CREDITS[keys[keyed]]).logsumexp(-1).sum()
     return (chord_loss + change_loss + 0.5 * FRAMES_PER_KEY * key_loss) / chords.numel()
 
 

@@ -45,6 +45,14 @@ def test_a_pickup_belongs_to_the_phrase_that_it_leads_into():
     ]
 
 
+@pytest.mark.parametrize("silent", [0, 1])
+@pytest.mark.parametrize("upbeat", [". . . . . . C4 D4 |", ". . . . G3 - C4 D4 |"])
+def test_a_hooks_upbeat_is_a_bar_apart(silent, upbeat):
+    found = form(song(silent * REST + upbeat + "|".join(VERSE.split("|")[:2])))
+    assert str(found) == f"i{silent + 1} A2"
+    assert found.phrases[1].pickup_ticks == BAR - upbeat.count(".") * QUARTER // 2
+
+
 @pytest.mark.parametrize("bars", [1, 2, 3, 4, 8])
 def test_a_clip_is_one_phrase(bars):
     assert str(form(song("|".join(VERSE.split("|")[:bars])))) == f"A{bars}"

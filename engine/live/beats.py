@@ -68,7 +68,7 @@ def weigh(chords: Ints, pitches: Ints) -> tuple[Ints, bool]:
 
 
 def find_beats(seconds: Floats, pitches: Ints, bpm: float | None = None, metre: Metre | None = None) -> Beats:
-    """For notes in order. A `bpm`, in quarters, or a `metre` among `METRES` is taken as known."""
+    """For notes in order. A `bpm`, in quarters, or a `metre` is taken as known."""
     chords = np.zeros(len(seconds), np.int64)
     start = seconds[0]
     for index in range(1, len(seconds)):
@@ -76,16 +76,18 @@ def find_beats(seconds: Floats, pitches: Ints, bpm: float | None = None, metre: 
         chords[index], start = chords[index - 1] + fresh, seconds[index] if fresh else start
     onsets = np.bincount(chords, seconds) / np.bincount(chords)
     weights, two_hands = weigh(chords, pitches)
-    readings = {
-        each: _search(onsets, weights, each, _rhythm(each, two_hands), bpm)
-        for each in ([metre] if metre and metre in METRES else METRES)
-    }
+    tried = [_nearest_counted(metre)] if metre else METRES
+    readings = {each: _search(onsets, weights, each, _rhythm(each, two_hands), bpm) for each in tried}
     best = max(readings, key=lambda each: readings[each][0] + np.log(METRES[each]))
-    return Beats(best, beats_at(readings[best][1], best), onsets)
+    return Beats(metre or best, beats_at(readings[best][1], best), onsets)
 
 
 def table_name(metre: Metre, two_hands: bool, table: str) -> str:
     return f"{metre}, {'two hands' if two_hands else 'one hand'}, {table}"
+
+
+def _nearest_counted(metre: Metre) -> Metre:
+    return Metre(6, 8) if metre.compound else Metre(4 if metre.numerator % 3 else 3, 4)
 
 
 @cache

@@ -1,12 +1,11 @@
 """Capture: what was just played, with no click and no Record, becomes a clip."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
 from melograft.engine.errors import NoMelody
-from melograft.engine.live.beats import Beats, beats_in, find_beats
+from melograft.engine.live.beats import Beats, find_beats
 from melograft.engine.live.clip import Clip, Performance
 from melograft.engine.live.messages import Message
 from melograft.engine.music.notes import Floats
@@ -49,16 +48,12 @@ def _read(played: Performance, title: str, program: int, bpm: float | None = Non
     tempos = tuple(TempoChange(beat * beat_ticks, round(bpm, 3)) for beat, bpm in enumerate(bpms.tolist()))
     timeline = Timeline(_RESOLUTION, (MetreChange(0, beats.metre),), tempos)
     part = played.retimed(lambda time: timeline.tick_at(time - seconds[0])).as_part(program)
-    clip = Clip.quantised(Song(title, (part,), timeline))
-    # A pedal that came up after the last bar must not be left down for good.
-    end = int(clip.song.bar_lines[-1])
-    controls = type(part.controls)(np.minimum(part.controls.table, (end - 1, 255, 127, 127)))
-    return Clip(*(replace(song, parts=(replace(song.parts[0], controls=controls),)) for song in (clip.song, clip.raw)))
+    return Clip.quantised(Song(title, (part,), timeline))
 
 
 def _beat_seconds(beats: Beats) -> Floats:
     """When each beat fell, from the first bar line on: near its onsets, and with a tempo that changes little."""
-    count = int(beats.onset_beats[-1]) + beats_in(beats.metre)
+    count = int(beats.onset_beats[-1]) + 3
     between = np.maximum(1 - np.abs(beats.onset_beats[:, None] - np.arange(count)), 0)  # (onset, beat)
     steps = np.diff(np.eye(count), axis=0)
     rows = np.vstack([between, 1.5 * np.diff(steps, axis=0), 1e-3 * steps])  # the last gives a lone chord a tempo

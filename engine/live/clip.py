@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.messages import Message
+from melograft.engine.live.messages import Held, Message
 from melograft.engine.music.controls import Controls
-from melograft.engine.music.notes import Floats, Ints, Notes
+from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 from melograft.engine.music.song import Part, Song
 
 PLAYED_NAME = "Keys"
@@ -66,8 +66,18 @@ class Clip:
         if not backing:  # a captured take has a tempo for every beat, which is no use in a DAW
             bpm = 60 * raw.end / raw.ticks_per_quarter / float(timeline.seconds_at(raw.end))
             timeline = replace(timeline, tempos=(timeline.tempos[0]._replace(bpm=float(round(bpm))),))
-        parts = (*backing, replace(played, notes=_on_the_grid(played.notes, raw)))
-        return cls(replace(raw, parts=parts, timeline=timeline), raw)
+        on_the_grid = replace(played, notes=_on_the_grid(played.notes, raw))
+        song = replace(raw, parts=(*backing, on_the_grid), timeline=timeline)
+        controls = _let_go(played.controls, int(song.bar_lines[-1]) - 1)
+        return cls(*(replace(s, parts=(*backing, replace(s.parts[-1], controls=controls))) for s in (song, raw)))
+
+
+def _let_go(controls: Controls, last_tick: int) -> Controls:
+    """No pedal or wheel is left down at the end, where it would stay down in a DAW."""
+    held, kept = Held(), controls.starting_in(0, last_tick)
+    for _, *message in kept:
+        held.follow(Message(0, *message))
+    return Controls([*kept, *((last_tick, *message[1:]) for message in held.release())])
 
 
 def _on_the_grid(notes: Notes, song: Song) -> Notes:
@@ -75,32 +85,31 @@ def _on_the_grid(notes: Notes, song: Song) -> Notes:
     metre = song.metre
     beat = metre.beat_ticks(song.ticks_per_quarter)
     bar_line = song.bar_lines[song.bar_at(notes.onset)]
-    onset, end = (notes.onset - bar_line) / beat, (notes.end - bar_line) / beat
-    steps = np.full(len(notes), 6 if metre.compound else 4)
-    if not metre.compound:
-        _, which_beat = np.unique(bar_line + np.floor(onset) * beat, return_inverse=True)
-        _, together = np.unique(np.rint(notes.onset * 12 / beat), return_inverse=True)
-        gain = ((onset - np.rint(onset * 4) / 4) ** 2 - (onset - np.rint(onset * 3) / 3) ** 2) / np.bincount(together)[
-            together
-        ]
-        by_beat = np.bincount(which_beat, gain)
-        # In a shuffle the whole take speaks for triplets, though no single beat would.
-        doubt = _TRIPLET_DOUBT * (-1 if by_beat.sum() > 2 * _TRIPLET_DOUBT else 1)
-        steps[by_beat[which_beat] > doubt] = 3
+    # In legato playing a key comes up just after the next goes down, and is meant to end there.
+    latest = notes.onset[np.searchsorted(notes.onset, notes.end) - 1]
+    legato = (latest > notes.onset + beat / 8) & (notes.end - latest < beat / 5)
+    onset, end = (notes.onset - bar_line) / beat, (np.where(legato, latest, notes.end) - bar_line) / beat
+    steps = np.full(len(notes), 6) if metre.compound else np.where(_in_triplets(onset, bar_line / beat), 3, 4)
     first = np.rint(onset * steps)
     last = np.maximum(np.ceil(end * steps - 0.35), first + 1)  # keys are let go early, so ends lean late
-    snapped = notes.replaced(
-        onset=bar_line + np.rint(first / steps * beat), duration=np.rint((last - first) / steps * beat)
-    )
-    return _apart(snapped, beat // 3)
+    first, last = (bar_line + np.rint(step / steps * beat) for step in (first, last))
+    return _one_at_a_time(notes.replaced(onset=first, duration=last - first))
 
 
-def _apart(notes: Notes, legato: int) -> Notes:
-    """A key sounds once at a time, and a note that only just overlaps the next one ends where that begins."""
-    onsets = np.append(np.unique(notes.onset), np.iinfo(np.int32).max)
-    following = onsets[np.searchsorted(onsets, notes.onset, "right")]
-    end = np.where((notes.end > following) & (notes.end - following <= legato // 2), following, notes.end)
-    order = np.lexsort((notes.duration, notes.onset, notes.pitch))
+def _in_triplets(onset: Floats, bar_line: Floats) -> Flags:
+    """Both in beats, the onset from its bar line. The notes of a chord share one vote."""
+    _, beat = np.unique(bar_line + np.floor(onset), return_inverse=True)
+    _, chord, sizes = np.unique(np.rint((bar_line + onset) * 12), return_inverse=True, return_counts=True)
+    as_sixteenth, as_triplet = ((onset - np.rint(onset * steps) / steps) ** 2 for steps in (4, 3))
+    gain = np.bincount(beat, (as_sixteenth - as_triplet) / sizes[chord])
+    # In a shuffle the whole take speaks for triplets, though no single beat would.
+    shuffle = gain.sum() > 2 * _TRIPLET_DOUBT
+    return np.asarray(gain[beat] > (-_TRIPLET_DOUBT if shuffle else _TRIPLET_DOUBT))
+
+
+def _one_at_a_time(notes: Notes) -> Notes:
+    """A note ends where its key is next struck. Of two that now coincide, the longer stays."""
+    end, order = notes.end, np.lexsort((notes.duration, notes.onset, notes.pitch))
     repeated = np.diff(notes.pitch[order]) == 0
     end[order[:-1][repeated]] = np.minimum(end[order[:-1]], notes.onset[order[1:]])[repeated]
     kept = end > notes.onset

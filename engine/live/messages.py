@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from melograft.engine.files.midi_parts import DRUM_CHANNEL
+from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
 from melograft.engine.music.controls import BEND, CONTROLLER, PRESSURE, PROGRAM, SUSTAIN
 
 SONG_CHANNELS = 240  # the last sixteen are the composer's own
@@ -43,3 +43,27 @@ def pedals_up(channel: int) -> list[Message]:
 def hands_off(channel: int) -> list[Message]:
     """What a keyboard would send if its player let go of the pedals and wheels."""
     return [*pedals_up(channel), Message(channel, CONTROLLER, MODULATION, 0), Message(channel, BEND, 0, BEND_CENTRE)]
+
+
+class Held:
+    """The keys, pedals and wheels that a stream of messages has left down."""
+
+    def __init__(self) -> None:
+        self._releases: dict[Message, None] = {}
+
+    def follow(self, message: Message) -> None:
+        channel, kind, first, second = message
+        if kind in (NOTE_ON, NOTE_OFF):
+            release, down = Message(channel, NOTE_OFF, first), kind == NOTE_ON and second > 0
+        else:
+            setting = (kind, 0 if kind == BEND else first)
+            release = next((rest for rest in hands_off(channel) if rest[1:3] == setting), message)
+            down = release != message
+        if down:
+            self._releases[release] = None
+        else:
+            self._releases.pop(release, None)
+
+    def release(self) -> list[Message]:
+        releases, self._releases = list(self._releases), {}
+        return releases

@@ -14,9 +14,8 @@ from time import perf_counter, sleep
 from typing import Any
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.messages import ALL_NOTES_OFF, STOP, Message, hands_off
-from melograft.engine.music.controls import BANK, BANK_FINE, BEND, CONTROLLER, PROGRAM
+from melograft.engine.live.messages import ALL_NOTES_OFF, STOP, Held, Message, hands_off
+from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PROGRAM
 
 CLIENT = "Melograft"
 OWN_PORT = "Melograft's own port"  # a virtual port, which other programs connect to
@@ -27,30 +26,6 @@ _LEAVING_SECONDS = 0.1  # JACK drops the last messages of a port that closes at 
 _NO_SYSTEM = (
     "MIDI keyboards and ports are off, because there is no MIDI system: load ALSA's sequencer (snd-seq) or start JACK."
 )
-
-
-class Held:
-    """The keys, pedals and wheels that a stream of messages has left down."""
-
-    def __init__(self) -> None:
-        self._releases: dict[Message, None] = {}
-
-    def follow(self, message: Message) -> None:
-        channel, kind, first, second = message
-        if kind in (NOTE_ON, NOTE_OFF):
-            release, down = Message(channel, NOTE_OFF, first), kind == NOTE_ON and second > 0
-        else:
-            setting = (kind, 0 if kind == BEND else first)
-            release = next((rest for rest in hands_off(channel) if rest[1:3] == setting), message)
-            down = release != message
-        if down:
-            self._releases[release] = None
-        else:
-            self._releases.pop(release, None)
-
-    def release(self) -> list[Message]:
-        releases, self._releases = list(self._releases), {}
-        return releases
 
 
 class Input:

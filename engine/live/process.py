@@ -27,7 +27,7 @@ class SoundProcess:
     """No call waits for the other process. `tell` is called from a thread, with None last, once the process is gone."""
 
     def __init__(self, preferences: Preferences, tell: Callable[[Report | None], None]) -> None:
-        self.requests_made = 0
+        self.requests_made, self.closed = 0, False
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
         self._latest_song: Song | None = None
         context = multiprocessing.get_context("spawn")
@@ -41,10 +41,6 @@ class SoundProcess:
         Thread(target=self._pass_on, args=(requests,), daemon=True).start()
         self._listener = Thread(target=_listen, args=(reports, tell), daemon=True)
         self._listener.start()
-
-    @property
-    def pid(self) -> int | None:
-        return self._process.pid
 
     def ask(
         self, method: Callable[Concatenate[Studio, Arguments], None], *arguments: Arguments.args, **_: Arguments.kwargs
@@ -60,6 +56,7 @@ class SoundProcess:
 
     def close(self) -> None:
         """Waits for it to end its notes, unless a driver has hung."""
+        self.closed = True
         self._requests.put(None)
         self._process.join(_CLOSING_SECONDS)
         self._process.kill()

@@ -18,6 +18,7 @@ class PreferenceMenu(QMenu):
         super().__init__(title, parent)
         self.player, self._fill = player, fill
         self.aboutToShow.connect(self.refill)
+        self.refill()  # macOS hides an empty menu
 
     def refill(self) -> None:
         self.clear()

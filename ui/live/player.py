@@ -42,7 +42,7 @@ class Player(QObject):
         self._quarters = self._set_off_quarters = 0.0
         self._loop: tuple[float, float] | None = None
         self._speed, self._click = 1.0, False
-        self._requests_before_jump = self._restarts = 0
+        self._requests_before_jump = self._deaths = 0
         self._told.connect(self._hear, Qt.ConnectionType.QueuedConnection)
         self._process = SoundProcess(self.preferences, self._told.emit)
         self._closed = False
@@ -107,6 +107,7 @@ class Player(QObject):
         quarters = self._quarters if tick is None else tick / self._resolution
         start, end = self._loop_quarters or (0, self.song.bar_lines[-1] / self._resolution)
         self._set_off_quarters = quarters if 0 <= quarters < end else start
+        self._revive()
         self._process.ask(Studio.play, self._set_off_quarters)
         self._jump(self._set_off_quarters, playing=True)
 
@@ -132,6 +133,7 @@ class Player(QObject):
         """From the start of the playhead's bar, or of the loop. Any stop or jump ends the recording."""
         if self.recorder.active:
             return
+        self._revive()
         wishes, song = self.preferences, self.song if self.preferences.overdub else None
         loop = self._loop_quarters if song else None
         backing = self.recorder.begin(song, loop, self._resolution)
@@ -157,12 +159,12 @@ class Player(QObject):
         self._process.ask(Studio.panic)
 
     def look_for_sound(self) -> None:
+        self._revive()
         self._process.ask(Studio.reopen_sound)
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self._process.close()
+        self._closed = True
+        self._process.close()
 
     @property
     def _resolution(self) -> int:
@@ -214,24 +216,31 @@ class Player(QObject):
             case Trouble(text):
                 self.problem.emit(text)
             case None:
-                self._restart()
+                self._mourn()
 
     def _end_recording(self, travelled: float | None = None) -> None:
         self.recorder.end(travelled)
         self._update_sound()
         self.set_click(self._click)
 
-    def _restart(self) -> None:
+    def _mourn(self) -> None:
+        """After a few deaths it is started only when the composer asks for sound, or it might never rest."""
         self._process.close()
-        self._restarts += 1
+        self._deaths += 1
         self.devices = Devices()
-        if self._restarts <= _MOST_RESTARTS:
-            self._process = SoundProcess(self.preferences, self._told.emit)
-            self.problem.emit("The sound stopped unexpectedly and was started again. Your work is safe.")
-        else:
-            self.problem.emit("The sound keeps stopping: choose other devices, then start Melograft again.")
         self.pause()
         self._end_recording()
-        self.set_speed(self._speed)
-        self.set_keys_program(self.recorder.program)
         self.changed.emit()
+        if self._deaths > _MOST_RESTARTS:
+            self.problem.emit("The sound keeps stopping: choose other devices, then Connect again under Devices.")
+        else:
+            self._revive()
+            self.problem.emit("The sound stopped unexpectedly and was started again. Your work is safe.")
+
+    def _revive(self) -> None:
+        if self._process.closed and not self._closed:
+            self._process, self._requests_before_jump = SoundProcess(self.preferences, self._told.emit), 0
+            self._update_sound()
+            self.set_click(self._click)
+            self.set_speed(self._speed)
+            self.set_keys_program(self.recorder.program)

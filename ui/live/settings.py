@@ -32,8 +32,8 @@ def fill_devices(menu: PreferenceMenu) -> None:
     menu.command("Connect again", player.look_for_sound)
 
     menu.heading("SoundFont")
-    fonts = [*soundfonts(), *filter(None, [wishes.soundfont_path])]
-    menu.choice("soundfont", {str(path): path.stem for path in fonts[1:]} | {"": "The usual one"})
+    fonts = [*soundfonts()[1:], *filter(None, [wishes.soundfont_path])]
+    menu.choice("soundfont", {"": "The usual one"} | {str(path): path.stem for path in fonts})
     menu.command("Another SoundFont…", partial(_choose_soundfont, menu))
 
 

@@ -31,6 +31,11 @@ def test_triplets_stay_triplets_beside_sixteenths():
     assert clip.song.pitched_notes.onset.tolist() == [0, 120, 240, 360, 480, 640, 800, 960, 1320]
 
 
+def test_legato_playing_is_written_without_overlaps_but_a_held_bass_stays():
+    clip = recorded([(0, 2, 48), (0, 1.15, 60), (1, 0.65, 62), (1.5, 0.5, 64)])
+    assert written(clip.song) == [(0, 960, 48), (0, 480, 60), (480, 240, 62), (720, 240, 64)]
+
+
 def test_a_shuffle_stays_a_shuffle():
     clip = recorded([(beat + at, 0.25, 60) for beat in range(8) for at in (0, 0.68)])
     assert set(clip.song.pitched_notes.onset % 480) == {0, 320}

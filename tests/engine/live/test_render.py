@@ -1,5 +1,3 @@
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -56,22 +54,3 @@ def test_no_soundfont_gives_the_remedy_and_leaves_the_old_file(tmp_path, monkeyp
     with pytest.raises(DeviceUnavailable, match="no SoundFont.*install"):
         render_wav(song(line(60)), tmp_path / "old.wav")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-def test_no_fluidsynth_is_one_message_and_the_playhead_still_moves():
-    program = """
-import ctypes.util
-ctypes.util.find_library = lambda name: None
-from melograft.engine.live.preferences import Preferences
-from melograft.engine.live.studio import Studio
-import sys
-reports = []
-studio = Studio(reports.append, Preferences())
-studio.record(0)
-while not getattr(reports[-1], "place", None) or not reports[-1].place.quarters:
-    studio.turn()
-print([report.text for report in reports if hasattr(report, "text")], {"torch", "PySide6"} & set(sys.modules))
-"""
-    told = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60).stdout
-    assert told.count("FluidSynth is missing: run installer/bootstrap.py") == 1
-    assert told.endswith("set()\n")

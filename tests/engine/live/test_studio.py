@@ -1,0 +1,45 @@
+import subprocess
+import sys
+from contextlib import closing
+
+from melograft.engine.live.messages import Message
+from melograft.engine.live.preferences import Preferences
+from melograft.engine.live.reports import Playhead
+from melograft.engine.live.studio import Studio
+
+
+def test_the_latency_offset_moves_a_recorded_key_earlier():
+    reports = []
+    with closing(Studio(reports.append, Preferences(latency_ms=250))) as studio:
+
+        def next_place():
+            count = len(reports)
+            while len(reports) == count or not isinstance(reports[-1], Playhead):
+                studio.turn()
+            return reports[-1].place.travelled
+
+        studio.set_speed(4)  # so that the offset is two quarters
+        studio.record(0)
+        while (before := next_place()) < 2.5:
+            pass
+        studio.press(Message(0, 0x90, 60, 90))
+        assert before - 2.01 <= reports[-1].quarters <= next_place() - 1.99
+
+
+def test_no_fluidsynth_is_one_message_and_the_playhead_still_moves():
+    program = """
+import ctypes.util
+ctypes.util.find_library = lambda name: None
+from melograft.engine.live.preferences import Preferences
+from melograft.engine.live.studio import Studio
+import sys
+reports = []
+studio = Studio(reports.append, Preferences())
+studio.record(0)
+while not getattr(reports[-1], "place", None) or not reports[-1].place.quarters:
+    studio.turn()
+print([report.text for report in reports if hasattr(report, "text")], {"torch", "PySide6"} & set(sys.modules))
+"""
+    told = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60).stdout
+    assert told.count("FluidSynth is missing: run installer/bootstrap.py") == 1
+    assert told.endswith("set()\n")

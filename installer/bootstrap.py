@@ -65,12 +65,27 @@ def main(arguments: list[str]) -> None:
 
 
 def set_up(task: str) -> None:
-    """A stamp records each finished set-up, so that later runs start at once and need no network."""
-    stamp = VENV / f"set-up-for-{task or 'app'}"
+    """A stamp records each finished step, so that later runs start at once and need no network."""
     recipe = [Path(__file__).read_bytes(), (ROOT / "pyproject.toml").read_bytes(), bytes(ROOT), asked_torch().encode()]
     digest = hashlib.sha256(b"\0".join(recipe)).hexdigest()
-    if stamp.is_file() and stamp.read_text() == digest and os.path.exists(python_in(VENV)):
-        return
+    app, this, sound = (VENV / f"set-up-for-{step}" for step in ("app", task or "app", "sound"))
+
+    def is_stamped(stamp: Path) -> bool:
+        return stamp.is_file() and stamp.read_text() == digest and os.path.exists(python_in(VENV))
+
+    if not is_stamped(this):
+        install_packages(task)
+        for stamp in (app, this):
+            stamp.write_text(digest)
+    if not has_apt() and not is_stamped(sound):
+        try:
+            install_sound()
+            sound.write_text(digest)
+        except SetUpFailed as error:
+            say(f"Melograft will run without sound. {error}")
+
+
+def install_packages(task: str) -> None:
     if has_apt():
         apt_install(f"{APT_PACKAGES} {APT_PACKAGES_FOR.get(task, '')}".split())
     if not answer(python_in(VENV), "-m", "pip", "--version") or version_of(python_in(VENV)) not in PYTHONS:
@@ -80,13 +95,6 @@ def set_up(task: str) -> None:
     install_torch()
     say("Installing Melograft and its libraries")
     run(*pip_install("--editable", f".[{task}]" if task else "."), remedy="Check the network, and try again.")
-    if not has_apt():
-        try:
-            install_sound()
-        except SetUpFailed as error:
-            say(f"Melograft will run without sound. {error}")
-            return
-    stamp.write_text(digest)
 
 
 def suitable_python() -> str:

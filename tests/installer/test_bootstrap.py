@@ -24,6 +24,22 @@ def test_a_suitable_python_is_used_as_it_is_and_a_missing_one_has_no_version(tmp
     assert bootstrap.version_of(str(tmp_path / "python")) == ""
 
 
+def test_a_finished_set_up_is_not_repeated_and_missing_sound_stops_nothing(tmp_path, monkeypatch, capsys):
+    def no_network():
+        raise bootstrap.SetUpFailed("There is no network.")
+
+    installs = []
+    monkeypatch.setattr(bootstrap, "VENV", tmp_path)
+    monkeypatch.setattr(bootstrap, "python_in", lambda environment: sys.executable)
+    monkeypatch.setattr(bootstrap, "has_apt", lambda: False)
+    monkeypatch.setattr(bootstrap, "install_packages", installs.append)
+    monkeypatch.setattr(bootstrap, "install_sound", no_network)
+    for task in ("test", "", "test", "bundle"):
+        bootstrap.set_up(task)
+    assert installs == ["test", "bundle"]
+    assert capsys.readouterr().err.count("will run without sound") == 4
+
+
 def test_a_download_is_used_only_if_its_checksum_holds(tmp_path):
     (font := tmp_path / "font.sf3").write_bytes(b"sound")
     assert bootstrap.fetched(font.as_uri(), hashlib.sha256(b"sound").hexdigest()) == b"sound"

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def main() -> None:
     shutil.rmtree(WORK, ignore_errors=True)
     package = staged_package()
     name = "melograft" if sys.platform == "linux" else "Melograft"
-    options = {
+    options: dict[str, Iterable[object]] = {
         "--name": [name],
         "--paths": [package.parent],
         "--workpath": [WORK / "pyinstaller"],

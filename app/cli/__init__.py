@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +15,7 @@ from melograft.cli import reading, takes, window, writing
 from melograft.cli.terminal import say, warn
 from melograft.engine.errors import EngineError
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "find": reading.find,
     "extract": writing.extract,

@@ -12,6 +12,7 @@ import melograft
 from melograft.cli.bars import file_phrases
 from melograft.cli.terminal import PartOption, follow, opened, say
 from melograft.collection import Candidate, Outcome
+from melograft.engine.music.instruments import part_name
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.songs import melody_of
@@ -110,7 +111,7 @@ def _as_text(song: Song, sheet: Sheet) -> Iterator[str]:
     for index, part in enumerate(song.parts):
         chance = melody.confidences[index] if melody.confidences else 0
         verdict = "drums" if part.drums else f"{chance:.0%}" if chance >= 0.005 else ""
-        yield f"{index + 1:4}  {part.track:5}  {part.channel:7}  {len(part.notes):5}  {verdict:>6}  {part.name}"
+        yield f"{index + 1:4}  {part.track:5}  {part.channel:7}  {len(part.notes):5}  {verdict:>6}  {part_name(part)}"
     yield from ("", "Phrase  Bar  " + ("Chords that would suit it" if harmony.proposed else "Chords"))
     for phrase in sheet.form.phrases:
         for first in phrase.span[::_CHART_WIDTH]:

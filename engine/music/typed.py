@@ -157,7 +157,7 @@ def parse_form(text: str) -> Form:
     has_capitals = any(section.name in ascii_uppercase for section in sections)
     free_letters = (letter for letter in ascii_uppercase if all(letter != other.name.upper() for other in sections))
     letters = dict(_SILENT_SECTIONS)
-    labelled = []
+    labelled: list[tuple[str, int]] = []
     for name, primes, bars in sections:
         if name not in letters and len(name) > 1:
             letters[name] = next(free_letters, "Z")
@@ -198,7 +198,8 @@ def _sections(typed: str) -> list[_Section]:
             )
         name = section["letter"] or section["word"].lower()
         primes = section["primes"] + (section["late_primes"] or "")
-        sections += [_Section(name, primes, section["bars"] and int(section["bars"]))] * int(section["times"] or 1)
+        bars = int(section["bars"]) if section["bars"] else None
+        sections += [_Section(name, primes, bars)] * int(section["times"] or 1)
         _check_length(len(sections))
         position = section.end()
     return sections

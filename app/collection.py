@@ -1,5 +1,6 @@
 """Whole folders of songs, on all cores. Outcomes come in order as they finish, and one bad file never stops a run."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass, field
@@ -58,6 +59,8 @@ class Run(Generic[Result]):
             return
         from joblib import Parallel, cpu_count, delayed
 
+        # joblib would scold a reader who stops early, as `melograft find . | head` does.
+        warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
         workers = Parallel(min(len(self), cpu_count()), return_as="generator")
         yield from workers(delayed(_attempt)(*job) for job in jobs)
 

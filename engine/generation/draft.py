@@ -43,7 +43,7 @@ class Draft:
         """Write one bar, and its repeats. Where the chords are given, only the notes go in."""
         kept = self.bars[places]
         self.bars[places] = bar
-        for field in ("chords", "minor", "home"):
+        for field in ("chords", "home"):
             self.bars[field][places[given_chords[places]]] = kept[field][given_chords[places]]
         self.heard.replace(places, heard)
 

@@ -9,28 +9,28 @@ import torch
 from melograft.engine.errors import ImpossibleLimits, NoMelody
 from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.arrangement import arranged, origins
-from melograft.engine.generation.bars import BEAT, CHORD_STEPS, STEP, Bars
-from melograft.engine.generation.chart import BarChords, chord_codes, chord_spans, fitted, transposed, triad
+from melograft.engine.generation.bars import BEAT, STEP, Bars
+from melograft.engine.generation.chart import BarChords, chord_codes, fitted
 from melograft.engine.generation.draft import Commission, content_bars
-from melograft.engine.generation.harmonising import contrasting_chart, given_chart, instrumental_homes
+from melograft.engine.generation.harmonising import contrasting_chart, given_chart
+from melograft.engine.generation.homes import instrumental_homes, settled_homes
 from melograft.engine.generation.layout import lay_out
-from melograft.engine.generation.limits import limits_within, octave_for
+from melograft.engine.generation.limits import Limits, limits_within, octave_for
 from melograft.engine.generation.material import Material, material_of
-from melograft.engine.generation.opening import place_opening
+from melograft.engine.generation.opening import Opening, place_opening
 from melograft.engine.generation.outline import Outline, outline_of_form, outline_of_song
 from melograft.engine.generation.performance import NEW, humanised, performed
 from melograft.engine.generation.quotes import runs
 from melograft.engine.generation.rekey import in_briefed_key
 from melograft.engine.generation.score import Score, check_length, sung_score
-from melograft.engine.generation.staging import Staging
+from melograft.engine.generation.staging import staged
 from melograft.engine.generation.vae import Vae, trained_vae
 from melograft.engine.generation.writer import Writer
 from melograft.engine.music.form import Form
-from melograft.engine.music.harmony import Harmony, Key, KeySpan
+from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Take
-from melograft.engine.music.time import MetreChange, TempoChange, Timeline
 
 TRIES = 6  # for each take, before one that keeps quoting the reference is given up
 USUAL_FREEDOM, CONTRAST_CLOSENESS = Brief().freedom, 0.6
@@ -56,7 +56,7 @@ class Graft:
     material: Material
     reference: Score | None
     outline: Outline
-    opening: dict[int, int]  # bars of the take, and the content's bars that they must be
+    opening: Opening
     key: Key
     shift: int
     quotes: set[bytes]  # the reference's runs that the content lacks
@@ -82,22 +82,29 @@ class Graft:
         title = f"{content.song.title} in the form of {name}"
         return cls(vae, title, brief, material_of(vae, score), model, outline, opening, key, shift, quotes)
 
+    @property
+    def new_chords(self) -> bool:
+        return self.brief.chords not in (ChordSource.FOLLOW, ChordSource.CONTENT)
+
     def take(self, seed: int) -> Take:
         rng = np.random.default_rng(seed % 2**64)
         for _ in range(TRIES):
-            commission, chart = self.commission(lay_out(self.material, self.outline, self.opening, rng), rng)
+            commission, chart = self.commission(lay_out(self.material, self.outline, self.opening.bars, rng), rng)
             writer = Writer(commission, rng)
             if not runs(bars := writer.write()) & self.quotes:
                 break
         else:
             raise ImpossibleLimits("Every take quoted the reference, whose tune is too like the content's.")
-        staging = self.staged(bars, chart)
+        follows = self.brief.chords == ChordSource.FOLLOW
+        if follows:
+            bars["home"] = settled_homes(self.material.score, self.outline, bars, self.opening.returns)
+        cadence = self.outline.last if follows and commission.ending is not None else None
+        staging = staged(self.material.score, bars, self.outline.repeats, chart, self.key, self.shift, cadence)
         tune = performed(staging).replaced(id=NEW)
         if self.brief.humanise:
             tune = humanised(tune, staging.timeline.ticks_per_quarter, rng)
-        new_chords = self.brief.chords not in (ChordSource.FOLLOW, ChordSource.CONTENT)
-        sheet = arranged(self.title, staging, tune, self.outline.form, self.brief.pattern, new_chords)
-        return Take(sheet, seed, origins(staging, self.outline), writer.ranking.form.value)
+        sheet = arranged(self.title, staging, tune, self.outline.form, self.brief.pattern, self.new_chords)
+        return Take(sheet, seed, origins(staging, self.outline), writer.ranking.form.score)
 
     def commission(self, sources: Ints, rng: np.random.Generator) -> tuple[Commission, dict[int, BarChords]]:
         """What to write, starting from those bars of the content; and the chords of the bars where they are given."""
@@ -117,67 +124,25 @@ class Graft:
             chart[bar] = fitted(chords, int(bars["steps"][bar]))
             bars["chords"][bar] = chord_codes(chart[bar], self.shift % 12)
 
-        limits = [limits_within(self.brief.pitch_range, self.shift) for _ in bars]
-        for bar in np.flatnonzero(outline.entries >= 0.5).tolist():
-            limits[bar].barred = min(outline.entries[bar] * bars["steps"][bar] - BEAT // 2, bars["split"][bar]) > STEP
-        for bar, source in self.opening.items():
-            same_chords = (bars["chords"][bar] == material.bars["chords"][source]).all()
-            limits[bar].keep(
-                bars[bar], STEP >= 0, pitches=bool(same_chords) or self.brief.chords == ChordSource.CONTENT
-            )
         given = np.isin(np.arange(len(bars)), list(chart))
-        ending = None if outline.repeats[outline.last] in self.opening else int(outline.repeats[outline.last])
+        ending = None if outline.repeats[outline.last] in self.opening.bars else int(outline.repeats[outline.last])
         # Two bars cannot fill a song, so the less there is of the content, the further a take may stray from it.
         supply = material.score.sung.sum() / len(np.unique(outline.repeats[outline.sung]))
         loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply + 0.2, 0.5, 1))
-        return Commission(self.vae, material, outline, limits, bars, given, closeness, loyalty, False, ending), chart
+        return Commission(
+            self.vae, material, outline, self._limits(bars), bars, given, closeness, loyalty, False, ending
+        ), chart
 
-    def staged(self, bars: Bars, given: dict[int, BarChords]) -> Staging:
-        score, outline = self.material.score, self.outline
-        planned = np.array(
-            [
-                np.flatnonzero((score.bars["steps"] == bar["steps"]) & (score.bars["compound"] == bar["compound"]))[0]
-                for bar in bars
-            ]
-        )
-        lines = np.append(0, np.cumsum(np.diff(score.lines)[planned]))
-        metres = [
-            MetreChange(tick, score.metre_at(bar)) for tick, bar in zip(lines.tolist(), planned.tolist(), strict=False)
-        ]
-        changes = tuple(
-            now for before, now in zip([None, *metres], metres, strict=False) if not before or before.metre != now.metre
-        )
-        timeline = Timeline(score.sheet.song.ticks_per_quarter, changes, (TempoChange(0, score.sheet.song.bpm),))
-
-        homes = bars["home"].tolist()
-        chart = [
-            given.get(bar) or transposed(score.chart[home], self.shift - int(score.shifts[home]))
-            for bar, home in enumerate(homes)
-        ]
-        last_chord = None
-        if outline.repeats[outline.last] not in self.opening:
-            last, home_chord = outline.last, triad(self.key, 0)
-            split, step = int(bars["split"][last]), int(tokens.last_step(bars[last]))
-            slot = (0 if step < split - BEAT // 2 else max(split, step // BEAT * BEAT)) // CHORD_STEPS
-            if self.brief.chords == ChordSource.FOLLOW:
-                chart[last] = (*chart[last][:slot], *[home_chord] * (len(chart[last]) - slot))
-                if last < len(bars) - 1:
-                    chart[-1] = (home_chord,) * len(chart[-1])
-                last_chord = int(lines[-2] + np.diff(lines)[-1] * slot * (last == len(bars) - 1) // len(chart[-1]))
-        harmony = Harmony((KeySpan(0, int(lines[-1]), self.key),), chord_spans(chart, lines))
-
-        unchanged = tokens.same_notes(bars, score.bars[bars["home"]])
-        copies = tokens.first_equals(np.concatenate([score.bars["pitch"], bars["pitch"]]))[len(score.bars) :]
-        donors = np.where(unchanged | (copies >= len(score.bars)), bars["home"], copies)[outline.repeats]
-        return Staging(
-            score,
-            bars,
-            lines,
-            timeline,
-            np.full(len(bars), self.shift),
-            tuple(chart),
-            harmony,
-            donors,
-            unchanged,
-            last_chord,
-        )
+    def _limits(self, bars: Bars) -> list[Limits]:
+        """The range, an upbeat where the form has one, and the opening with its own."""
+        content, entries = self.material.bars, self.outline.entries
+        limits = [limits_within(self.brief.pitch_range, self.shift) for _ in bars]
+        for bar in np.flatnonzero(entries >= 0.5).tolist():
+            limits[bar].barred = min(entries[bar] * bars["steps"][bar] - BEAT // 2, bars["split"][bar]) > STEP
+        for bar, source in self.opening.bars.items():
+            bends = self.new_chords and (bars["chords"][bar] != content["chords"][source]).any()
+            limits[bar].keep(content[source], STEP >= 0, pitches=not bends)
+        for bar in np.flatnonzero(self.opening.led).tolist():
+            upbeat = content[self.opening.upbeat]
+            limits[bar].keep(upbeat, tokens.first_step(upbeat) <= STEP, pitches=True)
+        return limits

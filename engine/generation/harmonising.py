@@ -1,7 +1,6 @@
-"""Which chords, and which bars of the band, a graft has where they do not simply travel with the tune."""
+"""The chords that a graft has where they do not simply travel with the tune."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from melograft.engine.generation.chart import BarChords, contrasting, cycled, tr
 from melograft.engine.generation.outline import VARIANT, Outline
 from melograft.engine.generation.score import Score
 from melograft.engine.music.harmony import Key
-from melograft.engine.music.notes import Flags, Ints
+from melograft.engine.music.notes import Ints
 from melograft.engine.music.take import ChordSource, Progression
 
 _SECTION_BARS = 4  # less than this is too short to want harmony of its own
@@ -72,26 +71,3 @@ def _sections(outline: Outline, short: bool) -> Iterator[range]:
     for span in (phrase.span for phrase in outline.form.phrases if phrase.sung):
         cuts = [*span[: max(len(span) - _SECTION_BARS + 1, 1) : _SECTION_BARS if short else len(span)], span.stop]
         yield from map(range, cuts, cuts[1:])
-
-
-def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:
-    """`homes` with the silent bars filled: from the content's own intro or interlude, or else by playing on."""
-    count, first = len(content.bars), int(content.sung.argmax())
-    usual = content.bars["steps"] == np.median(content.bars["steps"][content.sung])
-    playing = content.bars["chords"].any(1) & usual
-    stretches = _stretches(playing & ~content.sung)
-    interlude = max(stretches, key=lambda bars: min(len(bars), 8), default=range(0))
-    if len(interlude) < 2:
-        interlude = range(first, min(first + 8, count))
-    homes = homes.copy()
-    for rest in _stretches(~sung):
-        if len(rest) == 1 and rest.start and homes[rest.start - 1] + 1 < count and usual[homes[rest.start - 1] + 1]:
-            homes[rest.start] = homes[rest.start - 1] + 1
-        else:  # counted back from the end, so that it leads into the tune
-            homes[rest] = np.array(interlude)[np.arange(-len(rest), 0) % len(interlude)]
-    return homes
-
-
-def _stretches(flags: Flags) -> list[range]:
-    runs = (list(run) for flag, run in groupby(range(len(flags)), flags.__getitem__) if flag)
-    return [range(run[0], run[-1] + 1) for run in runs]

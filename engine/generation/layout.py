@@ -9,7 +9,7 @@ from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.bars import Breath
 from melograft.engine.generation.draft import content_bars
 from melograft.engine.generation.material import WIDEST_STEP, Material
-from melograft.engine.generation.outline import Outline
+from melograft.engine.generation.outline import Outline, places_in_phrases
 from melograft.engine.generation.ranking import pausing
 from melograft.engine.music.notes import Floats, Ints
 
@@ -26,7 +26,7 @@ def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: 
     wanted, form_weight = _wanted_kinship(outline, kinship)
     joins = _join_costs(material, firsts, sources, kinship)
     costs = _place_costs(material, outline, sources) + CHANCE * rng.gumbel(size=(len(outline.sung), len(sources)))
-    join_weights = np.append(False, outline.sung[:-1]) * np.where(outline.phrase_starts, 0.4, 1)
+    join_weights = np.append(False, outline.sung[:-1]) * np.where(outline.form_places, 1, 0.4)
 
     beam, totals = np.zeros((1, len(outline.sung)), np.int64), np.zeros(1)
     for bar in np.flatnonzero(outline.sung).tolist():
@@ -87,10 +87,7 @@ def _place_costs(material: Material, outline: Outline, sources: Ints) -> Floats:
     breath = np.nan_to_num(np.abs(pausing(outline.gaps)[:, None] - pausing(gaps)))
     final = outline.closes | (np.arange(len(outline.sung)) == outline.last)
     cadence = final[:, None] & (bars["breath"][sources] != Breath.CLOSES)
-    ours, theirs = (
-        np.concatenate([np.arange(p.bars) for p in phrases]) for phrases in (outline.form.phrases, form.phrases)
-    )
-    offset = ours[:, None] - theirs[sources]
+    offset = outline.form_places[:, None] - places_in_phrases(form)[sources]
     place = (offset % 2 != 0) / 2 + (offset % 4 != 0) / 2
     entry = tokens.first_step(bars[sources]) / bars["steps"][sources]
     late = np.maximum(np.abs(outline.entries[:, None] - entry) - 0.3, 0) * (

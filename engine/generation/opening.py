@@ -1,6 +1,6 @@
 """Where the composer's opening stands in a graft. It outranks the form, as the ending does."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,27 +14,38 @@ HOOK_BARS = 4  # content this short is a hook, and two bars of it are kept where
 _CLIP_BARS = 17
 
 
-def place_opening(content: Score, outline: Outline) -> tuple[Outline, dict[int, int]]:
-    """The outline with room made for the opening and the ending, and the content's bar for each opening bar."""
+@dataclass(frozen=True)
+class Opening:
+    bars: dict[int, int]  # bars of the take, and the content's bars that they must be
+    upbeat: int  # the content's bar that holds its pickup, if it has one
+    led: Flags  # bars of the take that must end with that pickup, since the opening returns after them
+    returns: Flags  # the opening's own bars, and their repeats at the same place in a phrase
+
+
+def place_opening(content: Score, outline: Outline) -> tuple[Outline, Opening]:
+    """The outline, with room made for the opening and the ending."""
     ours, theirs = (int(sung.argmax()) for sung in (content.sung, outline.sung))
     entry = tokens.first_step(content.bars[ours]) / content.bars["steps"][ours]
-    upbeat = _is_upbeat(content.sheet.form, content.sung, ours, float(entry))
-    ours += upbeat
+    has_upbeat = _is_upbeat(content.sheet.form, content.sung, ours, float(entry))
+    ours += has_upbeat
     theirs += _is_upbeat(outline.form, outline.sung, theirs, float(outline.entries[theirs]))
-    offsets = range(-upbeat, 2 if content.sung.sum() - upbeat <= HOOK_BARS else 1)
-    opening = {
-        theirs + offset: ours + offset
-        for offset in offsets
-        if 0 <= theirs + offset < len(outline.sung) and content.sung[ours + offset : ours + offset + 1].any()
+    count, length = len(outline.sung), 2 if content.sung.sum() - has_upbeat <= HOOK_BARS else 1
+    bars = {
+        theirs + i: ours + i for i in range(min(length, count - theirs)) if content.sung[ours + i : ours + i + 1].any()
     }
 
-    bar = np.arange(len(outline.sung))
-    sung = outline.sung | np.isin(bar, list(opening))
+    bar, place = np.arange(count), outline.form_places
+    starts_again = (outline.repeats == outline.repeats[theirs]) & (place == place[theirs])
+    led = has_upbeat & np.append(starts_again[1:], False) & ~np.isin(bar, list(bars))
+    bars |= dict.fromkeys(np.flatnonzero(led & (~outline.sung | (bar < theirs))).tolist(), ours - 1)
+    fixed = np.isin(bar, list(bars))
     # An opening bar that repeats another, or was silent, goes its own way. So does a last bar that would run on.
-    apart = np.isin(bar, list(opening)) & ((outline.repeats != bar) | ~outline.sung)
+    apart = fixed & ((outline.repeats != bar) | ~outline.sung)
     last = outline.last
-    apart[last] |= last not in opening and (outline.repeats[last] in opening or not outline.ends_well)
-    return replace(outline, sung=sung).parted(np.where(apart, bar, -1)), opening
+    apart[last] |= not fixed[last] and (fixed[outline.repeats[last]] or not outline.ends_well)
+    outline = replace(outline, sung=outline.sung | fixed).parted(np.where(apart, bar, -1), led)
+    returns = fixed[outline.repeats] & (place == place[outline.repeats])
+    return outline, Opening(bars, ours - 1, led & ~fixed, returns)
 
 
 def _is_upbeat(form: Form, sung: Flags, bar: int, entry: float) -> bool:

@@ -8,6 +8,7 @@ import torch
 
 from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.bars import DEGREE, Breath
+from melograft.engine.generation.encoder import Aspect
 from melograft.engine.generation.form_attention import Attention
 from melograft.engine.generation.hearing import Heard, whole_bars
 from melograft.engine.generation.score import Score
@@ -50,12 +51,17 @@ class Outline:
         return int(np.flatnonzero(self.sung)[-1])
 
     @cached_property
-    def phrase_starts(self) -> Flags:
-        return np.isin(np.arange(len(self.sung)), [phrase.first_bar for phrase in self.form.phrases])
+    def form_places(self) -> Ints:
+        return places_in_phrases(self.form)
 
     def parted(self, *kinds: np.ndarray) -> "Outline":
         """Bars stay repeats of each other only if they are also of the same kinds."""
         return replace(self, repeats=tokens.first_equals(self.repeats, *kinds))
+
+
+def places_in_phrases(form: Form) -> Ints:
+    """How many bars into its phrase each bar is."""
+    return np.concatenate([np.arange(phrase.bars) for phrase in form.phrases])
 
 
 def outline_of_song(vae: Vae, score: Score) -> Outline:
@@ -66,11 +72,13 @@ def outline_of_song(vae: Vae, score: Score) -> Outline:
     repeats = tokens.first_equals(bars["pitch"], bars["steps"])
     repeats = np.minimum(repeats, repeats[tokens.first_equals(real, bars["steps"])])
     heads = heard.heads(heard)
+    if score.feel.loose:  # its repeats then differ in their written rhythm, but not in the line that they trace
+        heads = np.maximum(heads, heads[..., Aspect.PITCH, None])
     sequences = {}
     first_degrees = DEGREE[tokens.pitch_at(bars, tokens.first_step(bars))]
     for echo in form.echoes:
         if sung[echo.bar] and sung[echo.source]:
-            if echo.corrected:
+            if echo.corrected or score.feel.loose and echo.relation == Relation.REPEAT:
                 _impose(echo, heads, repeats)
             if echo.relation == Relation.SEQUENCE:
                 sequences[echo.bar] = echo.source, int(first_degrees[echo.bar] - first_degrees[echo.source]) or 1

@@ -37,7 +37,7 @@ class Proposer:
         return np.asarray(attention.choices[0].cpu().numpy()[chosen][..., HEAD_OF_ASPECT])
 
     def decoded(self, bar: int, context: Context, count: int) -> Bars:
-        """Equation 5: each head comes from an earlier bar of the take, as closely as the form has it, or the content."""
+        """Equation 5: each head comes from an earlier bar of the take, as closely as in the form, or the content."""
         commission, draft = self.commission, self.draft
         outline, decoder, start = commission.outline, commission.vae.decoder, commission.first_draft[bar]
         pointers = self.attended(bar, count)
@@ -137,7 +137,7 @@ class Proposer:
         own = int(commission.first_draft["source"][bar])
         if commission.in_place:
             return content_bars(commission.material, np.array([own]))
-        promise = 0.5 * self.rng.random(to_content.shape[1])
+        promise = np.asarray(self.rng.uniform(0, 0.5, len(commission.material.bars)))
         if bar > 0:
             promise[1:] += to_content[bar - 1, :-1]
         if bar + 1 < len(to_content):
@@ -150,10 +150,8 @@ class Proposer:
 
     def _sequences(self, bar: int, donors: Bars) -> Bars:
         """The same shapes on other steps of the scale, each over the chords of some donor."""
-        moved, homes = (
-            donors[self.rng.integers(len(donors), size=_SEQUENCES)],
-            self.rng.choice(donors["home"], _SEQUENCES),
-        )
+        moved = donors[self.rng.integers(len(donors), size=_SEQUENCES)]
+        homes = self.rng.choice(donors["home"], _SEQUENCES)
         steps = self.rng.choice([-2, -1, 1, 2], _SEQUENCES)
         model, asked = self.commission.outline.sequences.get(bar, (bar, 0))
         if asked and len(models := self._in_metre(self.draft.bars[[model] * len(donors)], donors[0])):

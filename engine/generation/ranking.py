@@ -42,6 +42,11 @@ class FormMatch:
     def value(self) -> float:
         return float(self._correlation(self.sums))
 
+    @property
+    def score(self) -> float:
+        """The match to report. A form that states only repeats has no contrast to correlate with."""
+        return self.value if self.wanted.any() else float(self.sums[0] / self.count if self.pairs.any() else 1)
+
     def given(self, places: Ints, rows: Floats) -> Floats:
         """The match if the bars at `places` had each of these rows of kinship to the rest."""
         return self._correlation(self._sums(places, rows))
@@ -164,11 +169,12 @@ class Ranking:
             tokens.pitch_at(after, tokens.first_step(after)),
         )
         move = np.abs(last[:, None] - first)
-        faults = LEAP * (move > WIDEST_STEP) * (move / WIDEST_STEP) + PICKUP * material.pickups.parted(before, after)
+        faults = LEAP * (move > WIDEST_STEP) * (move / WIDEST_STEP)
+        faults += PICKUP * (1 if outline.form_places[bar] else 4) * material.pickups.parted(before, after)
         # In a bar of few notes, coming back to the same one is a drone.
         fewest = np.minimum((before["pitch"] > 0).sum(1)[:, None], (after["pitch"] > 0).sum(1))
         faults += 4 * MONOTONY * (move == 0) / np.maximum(fewest, 1) ** 2
-        if not self.commission.given_chords[bar] and not outline.phrase_starts[bar]:
+        if not self.commission.given_chords[bar] and outline.form_places[bar]:
             expected = material.bars["chords"][(before["home"] + 1) % len(material.bars), 0]
             faults += CHORD_JUMP * (expected[:, None] != after["chords"][:, 0])
         return np.asarray(faults)

@@ -89,4 +89,4 @@ class Variation:
             tune = humanised(tune, staging.timeline.ticks_per_quarter, rng)
         song, new_chords = score.sheet.song, not isinstance(brief.chords, ChordSource)
         sheet = arranged(song.title, staging, self.locking.restored(tune), score.sheet.form, brief.pattern, new_chords)
-        return Take(sheet, seed, origins(staging, commission.outline), writer.ranking.form.value)
+        return Take(sheet, seed, origins(staging, commission.outline), writer.ranking.form.score)

@@ -66,9 +66,10 @@ class Writer:
     def _allowed(self, bar: int, proposals: Bars) -> Bars:
         """Those that keep to the bar's limits, once each, and over its chords if they are given."""
         proposals = self.commission.limits[bar].imposed(proposals)
+        first_draft = self.commission.first_draft[bar]
+        proposals["minor"] = first_draft["minor"]
         if self.commission.given_chords[bar]:
-            for field in ("chords", "minor", "home"):
-                proposals[field] = self.commission.first_draft[field][bar]
+            proposals["chords"], proposals["home"] = first_draft["chords"], first_draft["home"]
         else:
             proposals["chords"] = self.commission.material.bars["chords"][proposals["home"]]
         return proposals[np.unique(tokens.first_equals(proposals["pitch"], proposals["chords"]))]

@@ -103,4 +103,4 @@ def _band_score(path: Path) -> Score | None:
 def _sung(bars: Bars) -> Bars:
     """Without the silent bars, but for one after each stretch of tune."""
     sung = note_counts(bars).sum(1) > 0
-    return bars[sung | np.append(False, sung[:-1])]
+    return np.asarray(bars[sung | np.append(False, sung[:-1])])

@@ -68,7 +68,7 @@ def test_a_seed_gives_one_take_whatever_the_count_and_others_differ():
 def test_an_upbeat_is_written_where_a_bar_can_hold_it_and_returns_with_its_phrase():
     hook = lead_sheet(f"r:3 G3:1/2 C4:1/2 | {HOOK}", "C C G")
     upbeat, first, second = bars_of(hook)
-    bars = bars_of(take_of(hook, "i1 A4 A'4").sheet)
+    bars = bars_of(take_of(hook, "i1 A4 A4").sheet)
     assert bars[:3] == [upbeat, first, second]
     assert bars[4][-2:] == upbeat and bars[5] == first
     assert bars_of(take_of(hook, "A4").sheet)[:2] == [first, second]

@@ -1,0 +1,77 @@
+"""Which bar of the content's chords and backing each bar of a graft is played over.
+
+A tune is written over the bars that it came from. Played just so, the band would change its place at every bar line,
+so each phrase then settles on the longest unbroken runs of the content that its notes still suit.
+"""
+
+from itertools import groupby
+
+import numpy as np
+
+from melograft.engine.generation import bars as tokens
+from melograft.engine.generation.bars import Bars
+from melograft.engine.generation.outline import Outline, places_in_phrases
+from melograft.engine.generation.score import Score
+from melograft.engine.music.notes import Flags, Floats, Ints
+
+CLASH, OTHER_CHORDS, OTHER_BAR, OFF_PHRASE = 3.0, 0.12, 0.02, 0.05
+JUMP, JUMP_IN_PHRASE, JUMP_TO_SAME_CHORDS = 0.5, 0.4, 0.15
+
+
+def settled_homes(content: Score, outline: Outline, bars: Bars, pinned: Flags) -> Ints:
+    """Viterbi's path through the content for each sung phrase. `pinned` bars keep the home they have."""
+    homes, own = bars["home"].astype(np.int64), content.bars
+    chords = tokens.first_equals(own["chords"], own["steps"])
+    phrases = content.sheet.form.phrases
+    phrase_of = np.repeat(np.arange(len(phrases)), [phrase.bars for phrase in phrases])
+    following = np.minimum(np.arange(len(own)) + 1, len(own) - 1)
+    moves = np.where(phrase_of[:, None] == phrase_of, JUMP_IN_PHRASE, JUMP)
+    moves[:-1][chords[following[:-1], None] == chords] = JUMP_TO_SAME_CHORDS
+    moves[np.arange(len(own) - 1), following[:-1]] = 0
+
+    fits = tokens.chord_fits(bars, own)
+    clash = np.maximum(np.minimum(fits[np.arange(len(bars)), homes], 0.9)[:, None] - fits, 0)
+    elsewhere = homes[:, None] != np.arange(len(own))
+    costs = CLASH * clash + outline.sung[:, None] * (
+        OTHER_CHORDS * (chords[homes, None] != chords) + OTHER_BAR * elsewhere
+    )
+    other_metre = (bars["steps"][:, None] != own["steps"]) | (bars["compound"][:, None] != own["compound"])
+    costs[elsewhere & (pinned[:, None] | other_metre | ~own["chords"].any(1))] = np.inf
+    for phrase in outline.form.phrases:
+        if phrase.sung:
+            costs[phrase.first_bar] += OFF_PHRASE * (places_in_phrases(content.sheet.form) > 0)
+            homes[phrase.span] = _cheapest_path(costs[phrase.span], moves)
+    return homes
+
+
+def _cheapest_path(costs: Floats, moves: Floats) -> list[int]:
+    totals = [costs[0]]
+    for row in costs[1:]:
+        totals.append(row + (totals[-1][:, None] + moves).min(0))
+    path = [int(totals.pop().argmin())]
+    while totals:
+        path.append(int((totals.pop() + moves[:, path[-1]]).argmin()))
+    return path[::-1]
+
+
+def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:
+    """`homes` with the silent bars filled: from the content's own intro or interlude, or else by playing on."""
+    count, first = len(content.bars), int(content.sung.argmax())
+    usual = content.bars["steps"] == np.median(content.bars["steps"][content.sung])
+    playing = content.bars["chords"].any(1) & usual
+    stretches = _stretches(playing & ~content.sung)
+    interlude = max(stretches, key=lambda bars: min(len(bars), 8), default=range(0))
+    if len(interlude) < 2:
+        interlude = range(first, min(first + 8, count))
+    homes = homes.copy()
+    for rest in _stretches(~sung):
+        if len(rest) == 1 and rest.start and homes[rest.start - 1] + 1 < count and usual[homes[rest.start - 1] + 1]:
+            homes[rest.start] = homes[rest.start - 1] + 1
+        else:  # counted back from the end, so that it leads into the tune
+            homes[rest] = np.array(interlude)[np.arange(-len(rest), 0) % len(interlude)]
+    return homes
+
+
+def _stretches(flags: Flags) -> list[range]:
+    runs = (list(run) for flag, run in groupby(range(len(flags)), flags.__getitem__) if flag)
+    return [range(run[0], run[-1] + 1) for run in runs]

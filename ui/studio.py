@@ -34,6 +34,7 @@ class _Wish:
     project: Project
     rewrite: Selection | None
     made: int = 0
+    alike: bool = False  # one of them was dropped for being the same as another
     task: _Task | None = None
 
     def order(self, project: Project, batch: int) -> takes.Order:
@@ -168,6 +169,8 @@ class Studio(QObject):
             document.amend(lambda project: project.added(piece), is_work=True)
             if wish.made == 1 and document.project.shown == wish.project.shown:
                 document.show(piece.id)
+        else:
+            wish.alike = True
         self.changed.emit()
 
     def _hear(self, task: _Task, reply: Reply, value: Any) -> None:
@@ -178,6 +181,13 @@ class Studio(QObject):
                 self._strikes[task.reads.id] = 2
             self._session.warned.emit(value)
         else:
+            if (
+                self._wish
+                and self._wish.task is task
+                and self._wish.alike
+                and self._wish.project.method is not Method.REHARMONISE
+            ):
+                self._session.told.emit("Some takes came out the same. Move towards Free for more that differ.")
             self._finish()
 
     def _finish(self) -> None:

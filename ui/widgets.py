@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -97,6 +98,7 @@ def push_button(action: QAction, text: str, role: str = "") -> QPushButton:
 
 def combo(name: str, choices: list[str], placeholder: str = "") -> QComboBox:
     box = control(QComboBox(maxVisibleItems=16, placeholderText=placeholder), name, name)
+    box.setItemDelegate(QStyledItemDelegate(box))  # unlike the usual one, it obeys the style sheet
     box.addItems(choices)
     box.setCurrentIndex(0)
     return box

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.editing.document import ids_of
+from melograft.engine.editing.notes import sung_ticks
 from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Echo, Phrase, Relation
@@ -20,7 +21,7 @@ Span = TypeVar("Span", KeySpan, ChordSpan)
 def with_melody(piece: Piece, part: int, line: frozenset[int], bars: range | None = None) -> Piece:
     """`line` is the tune that `part` plays. It becomes the melody of those bars, or of the whole song."""
     if bars:
-        start, end = _with_pickups(piece, bars)
+        start, end = sung_ticks(piece.sheet, bars)
         arriving = ids_of(piece.song.parts[part].notes.starting_in(start, end)) & line
         if not arriving:
             raise InvalidInput(f"{part_name(piece.song.parts[part])} plays nothing in {piece.bars_name(bars)}.")
@@ -129,13 +130,6 @@ def _with_tune(piece: Piece, ids: frozenset[int]) -> Piece:
     melody = replace(piece.sheet.melody, note_ids=ids, part=shares.index(max(shares)) if ids else None)
     piece = _corrected(replace(piece, sheet=replace(piece.sheet, melody=melody)), Aspect.MELODY)
     return piece.outdated(Aspect.PHRASES, Aspect.ECHOES)
-
-
-def _with_pickups(piece: Piece, bars: range) -> tuple[int, int]:
-    """The bars' ticks, moved back at either end by the pickup of a phrase that starts there."""
-    pickups = {phrase.first_bar: phrase.pickup_ticks for phrase in piece.sheet.form.phrases}
-    start, end = piece.ticks_of(bars)
-    return start - pickups.get(bars.start, 0), end - pickups.get(bars.stop, 0)
 
 
 def _phrase(piece: Piece, bars: range, label: str) -> Phrase:

@@ -38,7 +38,7 @@ class Document:
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
         self.selection = Selection()
-        self._part: int | None = None
+        self.chosen_part: int | None = None
         self._previous: int | None = None
         self.comparing = False
         used = [number for piece in project.pieces for number in (piece.id, getattr(piece.lineage, "batch", 0))]
@@ -61,8 +61,8 @@ class Document:
     def part(self) -> int:
         """The part that takes new notes: the one chosen, or else the melody's."""
         piece = self.piece
-        if piece and self._part is not None and self._part < len(piece.song.parts):
-            return self._part
+        if piece and self.chosen_part is not None and self.chosen_part < len(piece.song.parts):
+            return self.chosen_part
         return (piece and piece.sheet.melody.part) or 0
 
     @property
@@ -119,15 +119,12 @@ class Document:
         self._travel(self.redo_steps, self.undo_steps)
 
     def show(self, piece_id: int) -> None:
-        piece = self.project.piece(piece_id)
-        self.comparing &= bool(piece and piece.lineage)
         self._become(self.project.showing(piece_id))
 
     def flip(self) -> None:
         """A/B. The content stays what it was."""
         if other := self.other:
-            self.comparing = True
-            self._become(replace(self.project, shown=other.id))
+            self._become(replace(self.project, shown=other.id), flipped=True)
 
     def stop_comparing(self) -> None:
         self.comparing = False
@@ -137,7 +134,7 @@ class Document:
         self._become(self.project, selection)
 
     def choose_part(self, index: int | None) -> None:
-        self._part = index
+        self.chosen_part = index
         self._become(self.project, Selection(bars=self.selection.bars))
 
     def _travel(self, source: list[Step], destination: list[Step]) -> None:
@@ -146,11 +143,12 @@ class Document:
             destination.append(Step(label, self.project))
             self._become(project)
 
-    def _become(self, project: Project, selection: Selection | None = None) -> None:
+    def _become(self, project: Project, selection: Selection | None = None, *, flipped: bool = False) -> None:
         """While the content is shown, its bars and the selected bars are the same."""
         before, self.project = self.project, project
         if project.shown != before.shown:
-            self._previous, self._part, self.selection = before.shown, None, Selection()
+            self._previous, self.chosen_part, self.selection = before.shown, None, Selection()
+            self.comparing = flipped
         content = project.content if project.content and project.content.piece == project.shown else None
         newly_in_sight = content != before.content or project.shown != before.shown
         if content and newly_in_sight and content.bars != self.selection.bars:

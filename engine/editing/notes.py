@@ -138,12 +138,11 @@ def passed_on(piece: Piece, bars: range) -> Piece:
             for bar in range(first, min(stop, repeat.span.stop - gap)):
                 if bar + gap in piece.locks.bars:
                     continue
-                here = _sung_span(piece, bar, with_pickup=range(first, stop) == source.span)
-                there = _sung_span(piece, bar + gap, with_pickup=range(first, stop) == source.span)
-                notes = tune.starting_in(*here)
+                here, there = (sung_ticks(piece.sheet, range(each, each + 1)) for each in (bar, bar + gap))
                 shift = int(song.bar_lines[bar + gap] - song.bar_lines[bar])
-                old |= ids_of(tune.starting_in(*there))
-                new.append(notes[(notes.onset + shift >= there[0]) & (notes.onset + shift < there[1])].shifted(shift))
+                start, end = max(here[0] + shift, there[0]), min(here[1] + shift, there[1])
+                old |= ids_of(tune.starting_in(start, end))
+                new.append(tune.starting_in(start - shift, end - shift).shifted(shift))
     if not new:
         raise InvalidInput("No other phrase has the same letter and unlocked bars, so there is nothing to pass on to.")
     notes = Notes.joined(new).numbered(song.next_id)
@@ -154,11 +153,11 @@ def _overlap(one: range, other: range) -> bool:
     return one.start < other.stop and other.start < one.stop
 
 
-def _sung_span(piece: Piece, bar: int, with_pickup: bool) -> tuple[int, int]:
-    """A bar's ticks, less the pickup that it holds for the next phrase, and with its own if that is asked for."""
-    pickups = {phrase.first_bar: phrase.pickup_ticks for phrase in piece.sheet.form.phrases}
-    start, end = piece.ticks_of(range(bar, bar + 1))
-    return max(start - with_pickup * pickups.get(bar, 0), 0), end - pickups.get(bar + 1, 0)
+def sung_ticks(sheet: Sheet, bars: range) -> tuple[int, int]:
+    """The bars' ticks, moved back at either end by the pickup of a phrase that starts there."""
+    pickups = {phrase.first_bar: phrase.pickup_ticks for phrase in sheet.form.phrases}
+    start, end = (max(int(sheet.song.bar_lines[bar]) - pickups.get(bar, 0), 0) for bar in (bars.start, bars.stop))
+    return start, end
 
 
 def _with_song(piece: Piece, song: Song, sung: frozenset[int]) -> Piece:

@@ -187,8 +187,3 @@ class Project:
         piece = self.piece(source.piece)
         assert piece
         return piece.sheet.form.of_bars(source.bars) if source.bars else piece.sheet.form
-
-    def sheet_of(self, excerpt: Excerpt) -> Sheet:
-        piece = self.piece(excerpt.piece)
-        assert piece
-        return piece.sheet.of_bars(excerpt.bars) if excerpt.bars else piece.sheet

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from melograft.engine.editing import jobs, locks
+from melograft.engine.editing import excerpts, jobs, locks
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Excerpt, KeptForm, Lineage, Method, Piece, Project, Reference
 from melograft.engine.errors import InvalidInput
@@ -19,6 +19,7 @@ class Order:
     content: Piece
     recipe: str
     batch: int
+    lead_in: int  # of the takes
     first_bar: int = 0  # of the content, where only some of its bars are used
     same_bars: bool = True  # the takes have the content's bars, so its locks still apply
 
@@ -38,10 +39,7 @@ def order(project: Project, batch: int, seed: int) -> Order:
     if project.method is Method.GRAFT:
         if not (reference := project.reference):
             raise InvalidInput("Choose a form first: drag a song, some phrases or a form from the shelf onto the roll.")
-        model = (reference.sheet or reference.form) if isinstance(reference, KeptForm) else project.sheet_of(reference)
-        job = partial(jobs.grafts, project.sheet_of(project.content), model, brief, seed)
-        recipe = f"{project.name_of(project.content)} in the form of {project.name_of(reference)}"
-        return Order(job, content, recipe, batch, project.content.bars.start if project.content.bars else 0, False)
+        return _graft_order(project, content, project.content, reference, batch, seed)
 
     if isinstance(brief.chords, ChordSource):
         brief = replace(brief, chords=ChordSource.FOLLOW)
@@ -51,7 +49,28 @@ def order(project: Project, batch: int, seed: int) -> Order:
             raise InvalidInput("Type the new chords, or choose another key or mode.")
         brief = replace(brief, freedom=0)
         recipe = f"{content.title} in {brief.key}" if brief.key else f"{content.title} over new chords"
-    return Order(partial(jobs.variations, content.sheet, brief, content.locks, seed), content, recipe, batch)
+    return Order(
+        partial(jobs.variations, content.sheet, brief, content.locks, seed), content, recipe, batch, content.lead_in
+    )
+
+
+def _graft_order(project: Project, content: Piece, used: Excerpt, reference: Reference, batch: int, seed: int) -> Order:
+    material, pickup_bars = excerpts.excerpt_of(content.sheet, used.bars)
+    model, lead_in = (
+        (reference.sheet or reference.form, 0) if isinstance(reference, KeptForm) else _cut(project, reference)
+    )
+    if excerpts.opens_with_pickup(material) and not excerpts.has_room_for_pickup(model):
+        model, lead_in = excerpts.with_lead_in(model), 1
+    job = partial(jobs.grafts, material, model, project.brief, seed)
+    recipe = f"{project.name_of(used)} in the form of {project.name_of(reference)}"
+    first_bar = used.bars.start - pickup_bars if used.bars else 0
+    return Order(job, content, recipe, batch, lead_in, first_bar, same_bars=False)
+
+
+def _cut(project: Project, excerpt: Excerpt) -> tuple[Sheet, int]:
+    piece = project.piece(excerpt.piece)
+    assert piece
+    return excerpts.excerpt_of(piece.sheet, excerpt.bars) if excerpt.bars else (piece.sheet, piece.lead_in)
 
 
 def order_again(project: Project, selection: Selection, batch: int, seed: int) -> Order:
@@ -61,7 +80,7 @@ def order_again(project: Project, selection: Selection, batch: int, seed: int) -
         raise InvalidInput("Select the bars or notes to write again.")
     brief = Brief(project.brief.freedom, pitch_range=project.brief.pitch_range, pattern=project.brief.pattern)
     job = partial(jobs.variations, content.sheet, brief, locks.around(content, selection), seed)
-    return Order(job, content, f"{content.title} with {content.bars_name(bars)} written again", batch)
+    return Order(job, content, f"{content.title} with {content.bars_name(bars)} written again", batch, content.lead_in)
 
 
 def piece_for(take: Take, order: Order, project: Project, piece_id: int) -> Piece | None:
@@ -69,8 +88,7 @@ def piece_for(take: Take, order: Order, project: Project, piece_id: int) -> Piec
     siblings = (piece for piece in project.takes if piece.lineage and piece.lineage.batch == order.batch)
     if any(piece.song.parts == take.sheet.song.parts for piece in siblings):
         return None
-    content = order.content
-    lead_in = content.lead_in if order.same_bars else 0
+    content, lead_in = order.content, order.lead_in
 
     def as_numbered(origin: Origin) -> Origin:
         own = origin.making in (Making.REPEATED, Making.VARIED)
@@ -97,7 +115,7 @@ def kept(project: Project, reference: Reference) -> KeptForm:
     """The form with all that a graft needs of it, and none of its song's backing."""
     if isinstance(reference, KeptForm):
         return reference
-    sheet = project.sheet_of(reference)
+    sheet, _ = _cut(project, reference)
     part = replace(sheet.song.parts[sheet.melody.part or 0], notes=sheet.tune)
     song = replace(sheet.song, parts=(part,), lyrics=(), least_ticks=sheet.song.end)
     lead_sheet = Sheet(song, replace(sheet.melody, part=0, confidences=()), sheet.harmony, sheet.form)

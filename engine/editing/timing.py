@@ -11,6 +11,7 @@ from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song, Text
 from melograft.engine.music.take import Locks
 from melograft.engine.music.time import Metre
@@ -32,11 +33,8 @@ def with_bar_one_at(piece: Piece, tick: int) -> Piece:
         return replace(piece, lead_in=bar)
     first_onset = min((int(part.notes.onset[0]) for part in song.parts if len(part.notes)), default=0)
     shift = start - tick if first_onset >= tick - start else end - tick
-    song = _shifted(song, shift)
-    piece = replace(piece, lead_in=int(song.bar_at(tick + shift)))
-    harmony = piece.sheet.harmony.between(-shift, piece.song.end)
-    harmony = replace(harmony, keys=(harmony.keys[0]._replace(start=0), *harmony.keys[1:]))
-    return _rebarred(piece, song, harmony)
+    song, harmony = slid(piece.sheet, shift)
+    return _rebarred(replace(piece, lead_in=int(song.bar_at(tick + shift))), song, harmony)
 
 
 def with_pickup(piece: Piece, ids: Collection[int]) -> Piece:
@@ -47,13 +45,14 @@ def with_pickup(piece: Piece, ids: Collection[int]) -> Piece:
     return with_bar_one_at(piece, int(later.onset[0]))
 
 
-def _shifted(song: Song, ticks: int) -> Song:
-    """What set the song up at tick 0 stays there."""
+def slid(sheet: Sheet, ticks: int) -> tuple[Song, Harmony]:
+    """The music that much later, or earlier. What set the song up at tick 0 stays there."""
+    song = sheet.song
 
     def at(tick: int) -> int:
         return tick and max(tick + ticks, 0)
 
-    def slid(controls: Controls) -> Controls:
+    def moved(controls: Controls) -> Controls:
         tick = controls.table[:, 0]
         return Controls(np.column_stack([np.maximum(tick + ticks, 0) * (tick > 0), controls.table[:, 1:]]))
 
@@ -62,15 +61,17 @@ def _shifted(song: Song, ticks: int) -> Song:
 
     metres = {at(change.tick): change._replace(tick=at(change.tick)) for change in song.timeline.metres}
     tempos = {at(change.tick): change._replace(tick=at(change.tick)) for change in song.timeline.tempos}
-    return replace(
+    parts = (replace(part, notes=part.notes.shifted(ticks), controls=moved(part.controls)) for part in song.parts)
+    harmony = sheet.harmony.between(-ticks, int(song.bar_lines[-1]))
+    song = replace(
         song,
-        parts=tuple(
-            replace(part, notes=part.notes.shifted(ticks), controls=slid(part.controls)) for part in song.parts
-        ),
+        parts=tuple(parts),
         timeline=replace(song.timeline, metres=tuple(metres.values()), tempos=tuple(tempos.values())),
         lyrics=texts(song.lyrics),
         markers=texts(song.markers),
+        least_ticks=song.end + ticks,
     )
+    return song, replace(harmony, keys=(harmony.keys[0]._replace(start=0), *harmony.keys[1:]))
 
 
 def _rebarred(piece: Piece, song: Song, harmony: Harmony) -> Piece:

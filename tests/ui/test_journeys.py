@@ -1,6 +1,7 @@
 """A composer's tasks from start to end, with the real models."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -142,12 +143,11 @@ def test_two_bars_are_fixed_for_a_singer(composer):
     window.player.playing_changed.connect(stops.append)
     composer.press("[", "]")
     composer.click(composer.song("Ode to Joy"))
-    for expected in (first, composer.piece):
-        place = window.player.position
-        composer.press("\\")
-        assert composer.piece is expected and window.player.song is expected.song and composer.document.comparing
-        assert window.player.position == place and composer.editor.ruler.loop == (start, end)
-    assert window.player.playing and not stops
+    with mock.patch.object(window.player, "seek") as seek:
+        for expected in (first, composer.piece):
+            composer.press("\\")
+            assert composer.piece is expected and window.player.song is expected.song and composer.document.comparing
+    assert window.player.playing and composer.editor.ruler.loop == (start, end) and not stops and not seek.called
 
     count = len(composer.takes)
     composer.type("C5-D5", window.brief.pitch_range)
@@ -185,19 +185,21 @@ def test_a_ballad_a_waltz_and_a_shuffle_keep_their_metres(launch, examples, tmp_
             assert (tune.end[:-1] <= tune.onset[1:]).all()
     assert set((tune.onset % beat).tolist()) <= {0, beat // 3, 2 * beat // 3} and (tune.onset % beat).any()
 
-    # Amazing Grace leads into each line with a pickup, and holds notes over bar lines.
+    # Amazing Grace sets off with a pickup in bar 2, and holds the note of bar 9 into bar 10.
     composer.click(composer.song("Amazing Grace"))
     content = composer.piece
     composer.press("Ctrl+Shift+F")
-    composer.type("i1 A8 A8")
+    composer.type("A8 A8")
     take = generate(composer, lambda: composer.press("G"))[0]
-    first, again = take.sheet.form.phrases[1:]
-    assert first.pickup_ticks == again.pickup_ticks > 0
-    lead_ins = [sung(take, bar, bar, 3)[-1] for bar in (1, 9)]
-    assert (
-        lead_ins[0] == lead_ins[1] == sung(content, *[int(content.song.bar_at(content.first_sung_tick)) + 1] * 2, 3)[-1]
-    )
+    assert take.lead_in == 1
+    assert sung(take, 1, 1, 3) == sung(take, 9, 9, 3)[-1:] == sung(content, 2, 2, 3)
     assert sung(take, 2, 7, 3) == sung(take, 10, 15, 3)
+
+    composer.click(composer.song("Amazing Grace"))
+    composer.select_bars(9, 12)
+    period = composer.card(composer.window.forms, "Period")
+    take = generate(composer, lambda: composer.carry(period, composer.bar(composer.editor.roll, 10)))[0]
+    assert sung(take, 1, 2) == sung(content, 9, 10) and take.sheet.tune.end[0] > take.song.bar_lines[1]
 
 
 def test_a_loop_becomes_a_whole_song_that_is_there_the_next_day(launch, examples, tmp_path):

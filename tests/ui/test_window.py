@@ -92,7 +92,7 @@ def test_a_phrase_lands_on_the_selected_bars_of_another_song(launch, examples):
     composer.carry(composer.bar(composer.editor.phrases, chorus.first_bar + 1), composer.song("Ode to Joy"))
     composer.wait_for_models()
     assert composer.document.project.reference == Excerpt(bells.id, chorus.span)
-    assert composer.piece.song.bar_count == chorus.bars
+    assert composer.piece.song.bar_count == composer.piece.lead_in + chorus.bars
 
     composer.click(composer.song("Ode to Joy"))
     composer.select_bars(9, 12)

@@ -40,7 +40,7 @@ class FileCommands(Commands):
         self.examples = always("Add the Example Songs", lambda: self.open_paths(example_paths()))
         self.recent = QMenu("Open Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        self.exports = export_actions(window, self.heard, self._opened, session.told.emit)
+        self.exports = export_actions(window, self.heard, self._opened, session.told.emit, session.warned.emit)
         self.menu = QMenu("&File", window)
         fill_menu(
             self.menu,

@@ -55,7 +55,9 @@ class PlayCommands(Commands):
         if not piece:
             return
         player.set_mix(piece.mix)
-        if (program := self._voice[0]) != self._program:
+        # A keyboard is a piano, until the composer takes up a part or goes back to what they played.
+        program = self._voice[0] if piece.played or self.document.chosen_part is not None else 0
+        if program != self._program:
             self._program = program
             player.set_keys_program(program)
         if not before or before.id != piece.id:
@@ -107,6 +109,7 @@ class PlayCommands(Commands):
             bars = replace(bars, title="Recording…", parts=(Part(PLAYED_NAME, Notes()),), least_ticks=length)
             blank = replace(Piece.unread(0, bars), pending=frozenset())
         self.session.stand_in = blank
+        self.document.stop_comparing()
         self.document.select(Selection())
 
     def _change_tempo(self, bpm: float) -> None:

@@ -11,7 +11,7 @@ from melograft.ui.icons import icon
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import colours
-from melograft.ui.widgets import label, row, tool_button
+from melograft.ui.widgets import RIGHT, label, row, tool_button
 
 _NEWS_MS, _MOST_WARNINGS, _LEAST_HEIGHT = 8000, 3, 24
 
@@ -25,6 +25,8 @@ class Status(QStatusBar):
         self._sign, self.words, self._activity = QLabel(), label(wrap=True), label(role="dim")
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._sign.setFixedWidth(16)
+        self._activity.setIndent(6)
+        self._activity.setAlignment(RIGHT)
         self._activity.setMinimumHeight(_LEAST_HEIGHT)
         close = QAction(icon("close"), "Close the message (Esc)", self)
         close.triggered.connect(self.dismiss)

@@ -1,5 +1,6 @@
 """The chord lane: click to hear a chord, double-click to type another, and drag a change to move it."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 from PySide6.QtCore import QPointF
@@ -38,11 +39,11 @@ class ChordLane(Lane):
             key = harmony.key_at(start)
             symbol, face = chord.symbol(key), font(11 if block.width() > 36 else 9)
             painter.setFont(face)
-            # In a narrow block, the chord without its bass says more than an ellipsis would.
-            for text in (symbol, symbol.split("/")[0]):
+            # In a narrow block, the start of the symbol, dimmed, says more than an ellipsis would.
+            for text in (symbol, symbol.split("/")[0], *re.findall("^[A-G][#b]?(?:m(?!aj))?", symbol)):
                 if (room := block.width() - painter.fontMetrics().horizontalAdvance(text)) >= 1:
                     box = block.adjusted(min(room / 2, 6), 0, 9, 0)
-                    write(painter, box, text, theme.dim if harmony.proposed else theme.text, face)
+                    write(painter, box, text, theme.dim if harmony.proposed or text != symbol else theme.text, face)
                     break
 
     def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:

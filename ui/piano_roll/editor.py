@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing.locks import selected_bars
-from melograft.engine.editing.project import Excerpt, Piece, Reference
+from melograft.engine.editing.project import Aspect, Excerpt, Piece, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.miniatures import paint_form
 from melograft.ui.piano_roll import captions
@@ -99,10 +99,7 @@ class Editor(QWidget):
             return
         view.song = piece.song
         if before and before.id == piece.id:
-            if not view.steered and (before.read, bool(len(before.sheet.tune))) != (
-                piece.read,
-                bool(len(piece.sheet.tune)),
-            ):
+            if not view.steered and _outline(before) != _outline(piece):
                 view.open_on(piece)
         elif before and _comparable(before, piece):
             if not all(pitch in view.pitches for pitch in set(piece.sheet.tune.pitch.tolist())):
@@ -137,6 +134,11 @@ class Editor(QWidget):
             return None
         bars = selected_bars(piece, self.session.selection)
         return Excerpt(piece.id, bars if bars and self.view.bar(event.position().x()) in bars else None)
+
+
+def _outline(piece: Piece) -> object:
+    """What calls for a fresh look when it changes: the first reading, or new bar lines."""
+    return piece.read, Aspect.MELODY in piece.pending, piece.song.timeline.metres, piece.lead_in
 
 
 def _comparable(one: Piece, other: Piece) -> bool:

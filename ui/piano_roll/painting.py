@@ -134,7 +134,7 @@ def paint_notes(
     painter: QPainter, view: View, piece: Piece, notes: Notes, fills: list[QColor], selected: frozenset[int]
 ) -> None:
     key, locked, pitches = piece.sheet.harmony.key_at(int(view.left)), piece.locks.notes, view.pitches
-    outline, ink = QPen(QColor(colours().text), 1.5), faded(INK, 0.8)
+    outline, ink = QPen(QColor(colours().text), 2), faded(INK, 0.8)
     painter.setFont(font(9))
     for note, fill in zip(notes, fills, strict=True):
         if note.pitch not in pitches:
@@ -144,7 +144,7 @@ def paint_notes(
             painter.fillRect(box, fill)
         else:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(fill)
+            painter.setBrush(fill.lighter(135) if note.id in selected else fill)
             painter.setPen(outline if note.id in selected else Qt.PenStyle.NoPen)
             painter.drawRoundedRect(box, 2, 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -72,6 +72,10 @@ class Roll(Lane):
         if bars := document.selection.bars:
             painting.paint_band(painter, view, bars, faded(theme.accent, 0.13), self.height())
 
+        if document.comparing and (other := document.other):
+            ghost = edits.rescaled(other.sheet.tune, piece.song.ticks_per_quarter / other.song.ticks_per_quarter)
+            painting.paint_outlines(painter, view, painting.in_sight(view, ghost))
+
         lifted = self.gesture.lifted if isinstance(self.gesture, NoteGesture) else frozenset()
         tune, part = (painting.in_sight(view, n) for n in (piece.sheet.tune, piece.song.parts[self.session.part].notes))
         part = part[~painting.among(part, piece.sheet.melody.note_ids)]
@@ -79,9 +83,6 @@ class Roll(Lane):
             tune, part = (notes[~painting.among(notes, lifted)] for notes in (tune, part))
         painting.paint_plain(painter, view, piece, part, theme.in_hand, document.selection.notes)
         painting.paint_tune(painter, view, piece, tune, document.selection.notes)
-        if document.comparing and (other := document.other):
-            ghost = edits.rescaled(other.sheet.tune, piece.song.ticks_per_quarter / other.song.ticks_per_quarter)
-            painting.paint_outlines(painter, view, painting.in_sight(view, ghost))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

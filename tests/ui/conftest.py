@@ -1,5 +1,6 @@
 """Real windows. They share one model process, which is slow to start."""
 
+import random
 from contextlib import closing
 
 import pytest
@@ -21,6 +22,7 @@ def launch(qtbot, models, tmp_path, monkeypatch):
     for kind in ("CONFIG", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
+    random.seed(0)  # the window draws its takes' seeds from here
     windows = []
 
     def quit_without_saving():

@@ -22,7 +22,7 @@ from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, b
 from melograft.engine.training.melody_muon import muon_steps
 from melograft.engine.weights import weights_path
 
-STEPS, BATCH_NOTES = 12_000, 7 * ROW_MULTIPLE
+STEPS, BATCH_NOTES = 10_000, 7 * ROW_MULTIPLE
 _SOURCE_SHARES = {"pop909": 0.58, "lakh": 0.36, "nottingham": 0.06}
 
 

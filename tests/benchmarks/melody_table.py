@@ -77,7 +77,7 @@ def bar_accuracy(layers, songs):
     return mean(right)
 
 
-def main(data: Path, work: Path = Path("build/training"), steps: int = 1000):
+def main(data: Path, work: Path = Path("build/training"), steps: int = 700):
     corpus = load_corpus(data, work)
     networks = {
         f"Ours, {steps} steps": short_run(TorchLayers(), NumpyLayers, corpus, work, steps),

@@ -56,6 +56,11 @@ class Session(QObject):
         with self.reporting():
             self.document.edit(label, edit, selection)
 
+    def on_answer(self, label: str, edit: Callable[[Piece, str], Piece]) -> Callable[[str], None]:
+        """For typed text. It edits the piece that is shown now, though a take may arrive while the composer types."""
+        asked = self.document.project.shown or 0
+        return lambda text: self.apply(label, lambda project: project.changed(asked, lambda piece: edit(piece, text)))
+
     def apply(self, label: str, edit: Edit) -> None:
         with self.reporting():
             self.document.apply(label, edit)

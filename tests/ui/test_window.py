@@ -137,3 +137,13 @@ def test_the_attention_of_each_head_is_shown(composer):
     composer.wait_for_models()
     matrices, bars = composer.window.findChild(AttentionDialog).matrices, composer.piece.song.bar_count
     assert len(matrices) > 1 and all(matrix.isVisible() and matrix.weights.shape == (bars, bars) for matrix in matrices)
+
+
+def test_an_answer_goes_to_the_song_it_was_asked_about_though_a_take_arrives(composer):
+    song = composer.piece
+    composer.click(composer.card(composer.window.forms, "Period"))
+    composer.window.generating.generate.trigger()
+    composer.press("F2")
+    composer.wait_for_models()
+    composer.type("Joy")
+    assert (composer.document.project.piece(song.id).title, composer.piece.title) == ("Joy", "Take 1")

@@ -13,7 +13,7 @@ from melograft.engine.music.instruments import part_names
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_key
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.parts import PartList
-from melograft.ui.piano_roll.phrases import phrase_at, relabel
+from melograft.ui.piano_roll.phrases import phrase_at, relabelling
 from melograft.ui.piano_roll.view import View
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
@@ -42,7 +42,7 @@ class CorrectionCommands(Commands):
         self.echoes.addActions(
             [on_selection(text, partial(self._ask_for_source, kind)) for kind, text in _ECHOES.items()]
         )
-        self.echoes.addAction(on_selection("Are New", partial(self._echo, Relation.NEW, None)))
+        self.echoes.addAction(on_selection("Are New", self._mark_new))
         self.bar_one = when_read("Bar 1 Starts Here", self._start_here)
         self.pickup = on_selection("Mark as the Pickup", self._mark_pickup)
         self.menu = QMenu("&Song", window)
@@ -68,38 +68,37 @@ class CorrectionCommands(Commands):
 
     def _ask_for_key(self) -> None:
         bars = self.bars
-
-        def answer(text: str) -> None:
-            self.session.edit("Correct key", lambda piece: corrections.with_key(piece, parse_key(text), bars))
-
+        answer = self.session.on_answer(
+            "Correct key", lambda piece, text: corrections.with_key(piece, parse_key(text), bars)
+        )
         now = self.piece.sheet.harmony.key_at(self.piece.ticks_of(bars)[0])
         ask(self.window, "Key", f"The key of {self.piece.bars_name(bars)}. No note will move.", answer, str(now))
 
     def _ask_for_chords(self) -> None:
         bars = self.bars
 
-        def answer(text: str) -> None:
-            self.session.edit(
-                "Correct chords", lambda piece: corrections.with_progression(piece, bars, parse_chords(text))
-            )
+        def corrected(piece: Piece, text: str) -> Piece:
+            return corrections.with_progression(piece, bars, parse_chords(text))
 
-        ask(self.window, "Chords", f"The chords of {self.piece.bars_name(bars)}: C G Am F, or | C | Dm G7 |", answer)
+        prompt = f"The chords of {self.piece.bars_name(bars)}: C G Am F, or | C | Dm G7 |"
+        ask(self.window, "Chords", prompt, self.session.on_answer("Correct chords", corrected))
 
     def _ask_for_letter(self) -> None:
         bars = self.bars
         prompt = f"The letter of {self.piece.bars_name(bars)}: A, A' or B, or lower case where there is no tune."
-        ask(self.window, "Phrase", prompt, partial(relabel, self.session, bars), phrase_at(self.piece, bars[0]).label)
+        ask(self.window, "Phrase", prompt, relabelling(self.session, bars), phrase_at(self.piece, bars[0]).label)
 
     def _ask_for_source(self, relation: Relation) -> None:
-        prompt = f"The first of the earlier bars that {self.piece.bars_name(self.bars)} should echo:"
-        ask(self.window, "Echo", prompt, partial(self._echo, relation))
+        bars = self.bars
 
-    def _echo(self, relation: Relation, typed: str | None) -> None:
-        def corrected(piece: Piece) -> Piece:
-            source = None if typed is None else parse_bars(typed).start + piece.lead_in
-            return corrections.with_echoes(piece, self.bars, source, relation)
+        def corrected(piece: Piece, text: str) -> Piece:
+            return corrections.with_echoes(piece, bars, parse_bars(text).start + piece.lead_in, relation)
 
-        self.session.edit("Correct echo", corrected)
+        prompt = f"The first of the earlier bars that {self.piece.bars_name(bars)} should echo:"
+        ask(self.window, "Echo", prompt, self.session.on_answer("Correct echo", corrected))
+
+    def _mark_new(self) -> None:
+        self.session.edit("Correct echo", lambda piece: corrections.with_echoes(piece, self.bars, None, Relation.NEW))
 
     def _start_here(self) -> None:
         """At the start of the selection, or else at the playhead."""

@@ -136,7 +136,5 @@ class GenerateCommands(Commands):
                 self.session.keep_on_shelf(form)
 
     def _ask_for_name(self) -> None:
-        def rename(text: str) -> None:
-            self.session.edit("Rename", lambda piece: piece.renamed(printable(text) or piece.title))
-
+        rename = self.session.on_answer("Rename", lambda piece, text: piece.renamed(printable(text) or piece.title))
         ask(self.window, "Rename", "Name:", rename, self.piece.title)

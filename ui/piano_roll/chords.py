@@ -77,9 +77,7 @@ class ChordLane(Lane):
             chords = tuple(chord for bar in parse_chords(text) for chord in bar) if text.strip() else (None,)
             return corrections.with_chords(piece, start, end, chords)
 
-        def answer(text: str) -> None:
-            self.session.edit("Correct chord", lambda piece: retyped(piece, text))
-
+        answer = self.session.on_answer("Correct chord", retyped)
         self.type_in(self.view.x(start), "Chord", self._symbol_at(piece, tick), answer)
 
     def cursor_at(self, piece: Piece, point: QPointF) -> Cursor:

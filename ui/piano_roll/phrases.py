@@ -1,9 +1,11 @@
 """The phrase lane: a block for each phrase, and arcs back to what it repeats."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from melograft.engine.editing import corrections
+from melograft.engine.editing.corrections import phrase_label, with_boundary, with_phrase
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Excerpt, Piece
 from melograft.engine.music.form import Phrase
@@ -29,8 +31,8 @@ def phrase_at(piece: Piece, bar: int) -> Phrase:
     return next(phrase for phrase in piece.sheet.form.phrases if bar in phrase.span)
 
 
-def relabel(session: Session, bars: range, text: str) -> None:
-    session.edit("Letter phrase", lambda piece: corrections.with_phrase(piece, bars, corrections.phrase_label(text)))
+def relabelling(session: Session, bars: range) -> Callable[[str], None]:
+    return session.on_answer("Letter phrase", lambda piece, text: with_phrase(piece, bars, phrase_label(text)))
 
 
 class PhraseLane(Lane):
@@ -139,7 +141,7 @@ class PhraseLane(Lane):
             return Adjust(
                 self.session,
                 "Move phrase boundary",
-                lambda piece, x: corrections.with_boundary(piece, index, self.view.nearest_bar_line(x)),
+                lambda piece, x: with_boundary(piece, index, self.view.nearest_bar_line(x)),
             )
         bars, selected = self.bars_at(piece, self.view.bar(point.x())), self.session.selection.bars
         if selected and keys & Keys.ShiftModifier:
@@ -150,7 +152,7 @@ class PhraseLane(Lane):
         if piece.read:
             phrase = phrase_at(piece, self.view.bar(point.x()))
             x = self.view.bar_x(phrase.first_bar)
-            self.type_in(x, "Phrase letter", phrase.label, lambda text: relabel(self.session, phrase.span, text))
+            self.type_in(x, "Phrase letter", phrase.label, relabelling(self.session, phrase.span))
 
     def bars_at(self, piece: Piece, bar: int) -> range:
         return phrase_at(piece, bar).span

@@ -14,8 +14,8 @@ from melograft.engine.music.notes import Flags, Floats
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
 # Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
-TEMPERATURE = 1.0
-SWITCH_COST = 3.0  # in log odds, of the tune passing to another part
+TEMPERATURE = 1.2
+SWITCH_COST = 2.0  # in log odds, of the tune passing to another part
 REST_ODDS = -1.0  # a bar of tune that is missed costs a composer more than a fill that is kept
 
 _CERTAIN = 6.0  # log odds

@@ -13,6 +13,7 @@ from melograft.engine.music.sheet import Melody
 from melograft.engine.music.song import Song
 
 _LEAST_INNER_SHARE = 0.05  # of a part's notes; with fewer the note network has found no line in it
+_FAINTEST = 0.08  # of the tune's median velocity
 
 
 def rank_parts(song: Song) -> Melody:
@@ -27,7 +28,7 @@ def find_melody(song: Song) -> Melody:
     ids = frozenset() if choice.declared or len(choice.cells.parts) == 1 else _followed_notes(choice)
     if ids.isdisjoint(song.parts[melody.part].notes.id.tolist()):
         ids = tune_of_part(song, melody.part)
-    return replace(melody, note_ids=ids)
+    return replace(melody, note_ids=ids if choice.declared else _audible(song.pitched_notes.with_ids(ids)))
 
 
 def tune_of_part(song: Song, part_index: int) -> frozenset[int]:
@@ -47,6 +48,11 @@ def _ranked(song: Song) -> tuple[Melody, Choice | None]:
         confidences[choice.cells.parts] = choice.chances
     part = int(confidences.argmax()) if confidences.sum() >= 0.5 else None
     return Melody(part=part, confidences=tuple(confidences.tolist())), choice
+
+
+def _audible(tune: Notes) -> frozenset[int]:
+    """Files hold count-ins and cues at a velocity of next to nothing. A guide tune that is all like that is kept."""
+    return frozenset(tune.id[tune.velocity >= _FAINTEST * np.median(tune.velocity)].tolist())
 
 
 def _followed_notes(choice: Choice) -> frozenset[int]:

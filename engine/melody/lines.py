@@ -16,6 +16,11 @@ def strike_starts(onset: Ints, duration: Ints, ticks_per_quarter: int) -> Flags:
     return starts
 
 
+def distinct(onset: Ints, pitch: Ints) -> Flags:
+    """All but the copies that a part gets when it is pasted over itself."""
+    return np.diff(onset * 128 + pitch, prepend=-1) != 0
+
+
 def best_of_strikes(starts: Flags, merit: Ints) -> Ints:
     """The row of the note with the most merit in each strike."""
     return np.maximum.reduceat(merit * len(merit) + np.arange(len(merit)), np.flatnonzero(starts)) % len(merit)
@@ -30,6 +35,7 @@ def top_line(notes: Notes, ticks_per_quarter: int) -> Notes:
 
 def is_single_line(notes: Notes, ticks_per_quarter: int) -> bool:
     """Legato overlaps are allowed; chords, and notes that ring on under the next two, must be rare."""
+    notes = notes[distinct(notes.onset, notes.pitch)]
     crowded = ~strike_starts(notes.onset, notes.duration, ticks_per_quarter)
     crowded[2:] |= notes.end[:-2] > notes.onset[2:] + ticks_per_quarter // 4
     return bool(crowded.sum() <= _MOST_CROWDED * len(notes))

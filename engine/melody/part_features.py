@@ -1,12 +1,17 @@
 """What the part network hears of a song. Nothing here reads a name, a lyric, a channel or a part's position."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from melograft.engine.melody.cells import STEPS, Cells, changes
+from melograft.engine.melody.lines import distinct
 from melograft.engine.music.controls import BEND, CONTROLLER, EXPRESSION, PAN, SUSTAIN, VOLUME
 from melograft.engine.music.notes import Floats, Ints
+
+Numbers = NDArray[Any]
 
 _WINDOW = np.array([-4, -2, -1, 0, 1, 2, 4])
 _RANDOM_STRIDES = np.array([0.6180339887, 0.4142135624])  # irrational, so the links scatter but never vary
@@ -74,7 +79,7 @@ class _Strikes:
         onset, duration, self.pitch, velocity, _ = np.ascontiguousarray(cells.notes[cells.top].T)
         self.part = cells.part[cells.strike_cell]
         self.step = (cells.strike_place + 0.5).astype(np.int64)
-        self.size = np.bincount(cells.note_strike)
+        self.size = np.bincount(cells.note_strike, distinct(cells.notes[:, 0], cells.notes[:, 2])).clip(1)
         self.length = duration / quarter
         self.loudness = (velocity - velocity.mean()) / 24
         self.opens = changes(self.part)
@@ -86,14 +91,14 @@ class _Strikes:
         voiced = self.step * 12 + self.pitch % 12
         self.doubled = np.bincount(voiced)[voiced] > 1
 
-    def since_last(self, values: Ints | Floats) -> Ints:
+    def since_last(self, values: Numbers) -> Numbers:
         """0 for each part's first strike, so that nothing tells which part came before."""
         steps = np.zeros_like(values)
         steps[1:] = values[1:] - values[:-1]
         steps[self.opens] = 0
         return steps
 
-    def part_mean(self, values: Ints | Floats) -> Floats:
+    def part_mean(self, values: Numbers) -> Floats:
         return np.bincount(self.part, values) / np.bincount(self.part)
 
     def rolls(self) -> Floats:
@@ -151,7 +156,7 @@ class _Strikes:
         return np.concatenate([np.array([np.bincount(cell, measure) for measure in measures]).T, *histograms], 1)
 
 
-def _setting(cells: Cells, frame: Ints, figure: Ints, rhythm: Floats, played: Ints, links: Ints) -> Floats:
+def _setting(cells: Cells, frame: Ints, figure: Ints, rhythm: Numbers, played: Ints, links: Ints) -> Floats:
     """How each cell stands among the others: its rests, its company and how often it comes back."""
     own_figure = _alike(figure * len(cells.parts) + cells.part)
     repeats = np.bincount(own_figure)[own_figure]
@@ -221,7 +226,7 @@ def _ranks(statistics: Floats) -> Floats:
     return np.asarray(np.sign((statistics[:, None] - statistics).round(6)).mean(1))
 
 
-def _alike(keys: Ints | Floats) -> Ints:
+def _alike(keys: Numbers) -> Ints:
     order = keys.argsort()
     group = np.empty(len(keys), np.int64)
     group[order] = changes(keys[order]).cumsum() - 1

@@ -34,9 +34,10 @@ def handed_around(song: Song, rng: Generator) -> Song:
     players = int(rng.integers(2, min(len(cuts) + 1, 4) + 1))
     turns = (np.arange(len(cuts) + 1) + rng.integers(players)) % players
     others = list(rng.permutation(range(1, len(parts))))
-    left = [tune[turns[np.searchsorted(cuts, tune.onset, "right")] == 0]]
+    player_of_note = turns[np.searchsorted(cuts, tune.onset, "right")]
+    left = [tune[player_of_note == 0]]
     for player in range(1, players):
-        stretch = tune[turns[np.searchsorted(cuts, tune.onset, "right")] == player]
+        stretch = tune[player_of_note == player]
         if rng.random() < 0.25:
             stretch = stretch.transposed(rng.choice([-12, 12]))
         if rng.random() < 0.25:
@@ -48,7 +49,8 @@ def handed_around(song: Song, rng: Generator) -> Song:
             if player == 1 and rng.random() < 0.5:
                 left.append(host.notes[displaced])
         else:
-            program = rng.choice([parts[0].program, rng.choice(_LEAD_PROGRAMS), rng.integers(112)], p=[0.15, 0.65, 0.2])
+            programs = np.array([parts[0].program, rng.choice(_LEAD_PROGRAMS), rng.integers(112)])
+            program = rng.choice(programs, p=[0.15, 0.65, 0.2])
             controls = [Controls(), parts[0].controls, parts[rng.integers(len(parts))].controls][rng.integers(3)]
             parts.append(Part("", stretch, int(program), controls=controls))
     parts[0] = replace(parts[0], notes=Notes.joined(left))

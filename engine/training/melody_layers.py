@@ -69,7 +69,7 @@ def batched(examples: list[Features]) -> Features:
     spare = ROW_MULTIPLE - sum(len(heard.part) for heard in examples) % ROW_MULTIPLE
 
     def column(name: str) -> NDArray[Any]:
-        arrays = [getattr(heard, name) for heard in examples]
+        arrays: list[NDArray[Any]] = [getattr(heard, name) for heard in examples]
         rows = 1 if name in _ONE_ROW_A_PART else spare
         arrays.append(np.zeros_like(arrays[0], shape=(rows, *arrays[0].shape[1:])))
         if arrays[0].dtype == np.int64:  # links and groups go on counting from the example before

@@ -83,6 +83,18 @@ def test_a_doubled_tune_gives_one_line_and_the_double_is_the_runner_up():
     assert melody.note_ids == set(song.parts[melody.part].notes.id.tolist())
 
 
+@pytest.mark.parametrize(("muted", "heard"), [(4, TUNE[4:]), (len(TUNE), TUNE)])
+def test_inaudible_notes_are_left_out_unless_they_are_the_whole_tune(muted, heard):
+    notes = Notes.joined([TUNE[:muted].replaced(velocity=1), TUNE[muted:]])
+    assert f1(tune_in(band(replace(FLUTE, notes=notes), PAD, BASS)), heard) == 1
+
+
+def test_a_part_pasted_over_itself_changes_nothing():
+    song = band(GUITAR, replace(FLUTE, notes=Notes.joined([TUNE, TUNE])), BASS)
+    assert find_melody(song).confidences == pytest.approx(find_melody(band(GUITAR, FLUTE, BASS)).confidences, abs=1e-3)
+    assert len(find_melody(song).note_ids) == len(TUNE)
+
+
 def test_a_tune_in_octaves_gives_one_line():
     found = tune_in(band(replace(FLUTE, notes=Notes.joined([TUNE, ALTO.notes])), PAD, BASS))
     assert sorted(onset for onset, _ in found) == TUNE.onset.tolist()

@@ -9,7 +9,8 @@ from melograft.engine.editing.project import Excerpt, Piece, Project
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.song import Song
 
-MOST_STEPS = 500
+# Each step of an edited song holds its notes again, so a huge song gets a shorter history.
+_MOST_STEPS, _LEAST_STEPS, _NOTES_IN_HISTORY = 500, 20, 3_000_000
 Edit = Callable[[Project], Project]
 
 
@@ -90,7 +91,9 @@ class Document:
         """One undo step, or none if nothing changed. `always` makes one for work that will arrive later."""
         after = edit(self.project)
         if always or after != self.project:
-            self.undo_steps = [*self.undo_steps[1 - MOST_STEPS :], Step(label, self.project)]
+            notes = sum(len(part.notes) for part in self.piece.song.parts) if self.piece else 0
+            most = max(min(_NOTES_IN_HISTORY // (notes + 1), _MOST_STEPS), _LEAST_STEPS)
+            self.undo_steps = [*self.undo_steps[1 - most :], Step(label, self.project)]
             self.redo_steps = []
         self._become(after, selection)
 

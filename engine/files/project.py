@@ -77,7 +77,7 @@ def _read(kind: str, shape: type[Body], check: Callable[[Body], None], path: Pat
             raise refusal(f"it is not a Melograft {kind}")
         if envelope.version > VERSION:
             raise refusal("a newer version of Melograft saved it. Update Melograft to open it")
-        body = msgspec.json.decode(envelope.body, type=shape, dec_hook=_value)
+        body = msgspec.json.decode(envelope.body, type=shape, strict=False, dec_hook=_value)
         check(body)
         return body
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, OverflowError, RecursionError) as error:

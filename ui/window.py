@@ -49,7 +49,6 @@ class Window(QMainWindow):
     def __init__(self, models: ModelProcess) -> None:
         super().__init__()
         session = self.session = Session(self)
-        apply_theme(chosen_theme(session))
         self.document, self.studio, self.player = session.document, Studio(session, models), Player(self)
         self.editor = Editor(session)
         self.songs, self.forms = SongList(session), FormList(session)
@@ -58,6 +57,7 @@ class Window(QMainWindow):
         self._make_commands()
         self._lay_out()
         self._fill_bars()
+        apply_theme(chosen_theme(session))  # last, since a styled widget is styled afresh each time it gets a parent
         self.studio.changed.connect(self._refresh)
         self.setWindowIcon(icon("melograft"))
         self.setAcceptDrops(True)

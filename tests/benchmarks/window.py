@@ -3,6 +3,7 @@
 SONGS is a folder of usual MIDI files.
 """
 
+import gc
 import os
 import re
 import subprocess
@@ -31,25 +32,22 @@ from melograft.resources.examples import example_paths
 from melograft.ui.models import ModelProcess
 from melograft.ui.window import Window
 
-# Both programs end at their first paint.
+# Both programs end just after their window's first paint.
 ENDING = """
 import os, signal
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
-SIZE = QSize(1440, 860)
-def ending(kind):
-    def paint(self, event):
-        QTimer.singleShot(0, lambda: (print(flush=True), os.killpg(0, signal.SIGKILL)))
-    kind.paintEvent = paint
-    return kind
+QMainWindow.paintEvent = lambda *_: QTimer.singleShot(0, lambda: (print(flush=True), os.killpg(0, signal.SIGKILL)))
 """
-EMPTY = ENDING + "a = QApplication(); w = ending(type('W', (QMainWindow,), {}))(size=SIZE); w.show(); a.exec()"
-OURS = ENDING + "import melograft.ui.window as w; ending(w.Window); from melograft.cli import main; main()"
+EMPTY = ENDING + "app = QApplication(); w = type('W', (QMainWindow,), {})(); w.resize(1440, 860); w.show(); app.exec()"
+OURS = ENDING + "from melograft.cli import main; main()"
 
 
 def seconds_to_appear(script):
+    """With compiled modules cached, as an installation has them."""
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": os.environ["XDG_DATA_HOME"]}
     start = perf_counter()
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, process_group=0) as process:
+    with subprocess.Popen([sys.executable, "-c", script], stdout=-1, process_group=0, env=cached) as process:
         process.stdout.readline()
         return perf_counter() - start
 
@@ -139,7 +137,7 @@ def peak_megabytes(models):
 def main(songs: Path, usual: int = 20):
     folder = tempfile.TemporaryDirectory()
     os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = folder.name
-    runs = [(seconds_to_appear(EMPTY), seconds_to_appear(OURS)) for _ in range(5)]
+    runs = [(seconds_to_appear(EMPTY), seconds_to_appear(OURS)) for _ in range(8)][1:]
     empty, ours = map(median, zip(*runs, strict=True))
     print(f"Window appears: {ours * 1000:.0f} ms, {ours / empty:.1f}x an empty one's {empty * 1000:.0f} ms")
 
@@ -150,6 +148,7 @@ def main(songs: Path, usual: int = 20):
         window.show()
         QApplication.processEvents()
         window.repaint()
+        gc.freeze()  # as desktop.run does
         pulse.longest_ms()
         settle(window)
         stalls = {"while the models load": pulse.longest_ms()}

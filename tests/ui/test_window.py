@@ -12,7 +12,7 @@ from melograft.ui.theme import THEMES
 
 
 def test_the_windows_process_never_imports_torch():
-    script = "import sys, melograft.desktop; sys.exit('torch' in sys.modules)"
+    script = "import sys, melograft.ui.window; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

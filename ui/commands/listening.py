@@ -36,7 +36,7 @@ class PlayCommands(Commands):
         session.touched.connect(self._audition)
         session.sought.connect(player.seek)
         player.moved.connect(lambda tick: editor.move_playhead(tick, follow=player.playing))
-        player.playing_changed.connect(lambda playing: playing and editor.view.follow(player.position))
+        player.playing_changed.connect(lambda playing: editor.view.follow(player.position) if playing else None)
         player.looping_changed.connect(self._follow_looping)
         player.problem.connect(session.warned)
         player.recorder.active_changed.connect(self._clear_the_roll)

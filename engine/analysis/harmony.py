@@ -14,7 +14,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.weights import load_weights, weights_path
 
 CHORD_CHANGE_COST = 1.0
-KEY_CHANGE_COST, STRAY_NOTE_COST = 20.0, 6.0
+KEY_CHANGE_COST, STRAY_NOTE_COST = 30.0, 10.0
 SIGNATURE_ODDS, WRITTEN_KEY_ODDS = 0.5, 4.0
 SILENT_FRAMES = 12  # a longer silence ends the chord
 WINDOW_FRAMES, CONTEXT_FRAMES = 2048, 160  # the context is more than the network can hear on each side

@@ -1,5 +1,7 @@
 """Letters for phrases: the same for the same music, with primes for variants, in lower case where nobody sings."""
 
+import math
+from operator import itemgetter
 from string import ascii_uppercase
 
 import numpy as np
@@ -8,8 +10,9 @@ from melograft.engine.analysis.phrase_features import BarViews
 from melograft.engine.music.notes import Floats
 
 RELATED, SAME = 0.55, 0.88
+FADE = 0.75  # each bar counts this much of the one before it
 MOST_PRIMES = 2
-REMEMBERED = 60  # how many different phrases a new one is compared with
+REMEMBERED = 40  # how many different phrases a new one is compared with
 
 
 def letter_phrases(spans: list[range], sung: list[bool], views: BarViews) -> list[str]:
@@ -29,9 +32,11 @@ def _by_likeness(spans: list[range], vectors: Floats, related: float, same: floa
     labels = []
     for span in spans:
         bars = vectors[span.start : span.stop]
-        likeness, label = max(((_likeness(bars, other), name) for other, name in known[-REMEMBERED:]), default=(0, ""))
-        if likeness < same:
-            letter = label.rstrip("'") if likeness >= related else _nth_letter(len(variants))
+        rivals = [(*_likeness(bars, other), name) for other, name in known[-REMEMBERED:]] or [(0, 0, "")]
+        _, whole, label = max(rivals, key=itemgetter(1))
+        if whole < same:
+            opening, _, label = max(rivals)
+            letter = label.rstrip("'") if opening >= related else _nth_letter(len(variants))
             variants[letter] = variants.get(letter, -1) + 1
             label = letter + "'" * min(variants[letter], MOST_PRIMES)
             known.append((bars, label))
@@ -39,11 +44,19 @@ def _by_likeness(spans: list[range], vectors: Floats, related: float, same: floa
     return labels
 
 
-def _likeness(one: Floats, other: Floats) -> float:
-    """The cosine of the two, laid start to start or end to end, so that an extended phrase is still known."""
-    shared = min(len(one), len(other))
-    overlap = max(np.vdot(one[:shared], other[:shared]), np.vdot(one[-shared:], other[-shared:]))
-    return float(overlap / max(np.sqrt(np.vdot(one, one) * np.vdot(other, other)), 1e-6))
+def _likeness(one: Floats, other: Floats) -> tuple[float, float]:
+    """Two cosines. One weighs the opening most, since a phrase is known by it, and allows a start one bar off.
+
+    The other is over the whole of both, and tells a repeat from a variant.
+    """
+    matches, sizes = one @ other.T, ((one**2).sum(1), (other**2).sum(1))
+
+    def cosine(fade: float, shift: int) -> float:
+        rows = matches.diagonal(shift), sizes[0][max(-shift, 0) :], sizes[1][max(shift, 0) :]
+        shared, first, second = (float(row @ fade ** np.arange(len(row))) for row in rows)
+        return shared / max(math.sqrt(first * second), 1e-6)
+
+    return max(cosine(FADE, 0), 0.9 * cosine(FADE, 1), 0.9 * cosine(FADE, -1)), cosine(1, 0)
 
 
 def _nth_letter(index: int) -> str:

@@ -20,7 +20,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.weights import load_weights, weights_path
 
 WINDOW_BARS, CONTEXT_BARS = 192, 40
-LEAST_CHANCE = 0.4
+LEAST_CHANCE = 0.3
 LONG_PHRASE, LONG_BAR_COST = 10, 0.04
 
 
@@ -36,10 +36,12 @@ def find_form(song: Song, tune: Notes, harmony: Harmony, network: PhraseNetwork 
     if upbeat := upbeat_bars(song, tune):
         scores[upbeat] += CERTAIN
     spans = [range(*ends) for ends in pairwise(_likeliest_lines(_boundary_chances(scores)))]
-    pickups = [pickup_ticks(song, tune, span.start) for span in spans]
-    sung = _sung(song, tune, spans, pickups)
+    sung = _sung(song, tune, spans)
     labels = as_marked(song, spans, letter_phrases(spans, sung, views))
-    phrases = (Phrase(span.start, len(span), labels[n], pickups[n] * sung[n]) for n, span in enumerate(spans))
+    phrases = (
+        Phrase(span.start, len(span), label, pickup_ticks(song, tune, span.start) * tuneful)
+        for span, label, tuneful in zip(spans, labels, sung, strict=True)
+    )
     return Form(tuple(phrases), find_echoes(song, tune))
 
 
@@ -86,13 +88,13 @@ def _likeliest_lines(chances: Floats) -> list[int]:
     return lines[::-1]
 
 
-def _sung(song: Song, tune: Notes, spans: list[range], pickups: list[int]) -> list[bool]:
+def _sung(song: Song, tune: Notes, spans: list[range]) -> list[bool]:
     """A phrase has a tune of its own unless it only holds its neighbours' last notes and pickups."""
     early = song.ticks_per_quarter // 8
     sung: list[bool] = []
-    for span, next_pickup in zip(spans, [*pickups[1:], 0], strict=True):
+    for span in spans:
         start, end = song.bar_lines[[span.start, span.stop]].tolist()
-        notes = tune.starting_in(start - early, end - max(next_pickup, early))
+        notes = tune.starting_in(start - early, end - max(pickup_ticks(song, tune, span.stop), early))
         bars = set(song.bar_at(notes.onset + early).tolist())
         tail = sung[-1:] == [True] and bars == {span.start} and (len(span) > 2 or len(notes) < 3)
         sung.append(bool(bars) and not tail and (len(notes) >= len(span) / 2))

@@ -11,7 +11,7 @@ from statistics import mean, median
 import numpy as np
 import typer
 
-from melograft.engine.analysis.barring import in_metre, misplaced_downbeat, with_bars_by_ear, with_downbeat_at
+from melograft.engine.analysis.barring import misplaced_downbeat, with_bars_by_ear, with_downbeat_at
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrases import find_form
 from melograft.engine.files.midi_in import read_midi
@@ -63,8 +63,7 @@ def multi_track(data):
             moved = with_downbeat_at(song, (1 + number % 3) * song.ticks_per_quarter)
             tick = misplaced_downbeat(moved, find_harmony(moved))
             remarks["put right once moved"] += tick is not None and tick in song.bar_lines
-            unbarred = in_metre(song, Metre())
-            unbarred = with_downbeat_at(unbarred, number % 4 * song.ticks_per_quarter)
+            unbarred = with_downbeat_at(song, number % 4 * song.ticks_per_quarter)
             by_ear = with_bars_by_ear(unbarred, find_harmony(unbarred))
             remarks["barred by ear"] += by_ear.metre == Metre() and by_ear.bar_lines[1] in song.bar_lines
     show(f"{len(signed)} bands with a key signature", {"agree": mean(signed)})

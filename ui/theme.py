@@ -132,6 +132,13 @@ def _typeface() -> str:
     return "Inter"
 
 
+@cache
+def set_base_style() -> None:
+    """Once, before any widget is made."""
+    QApplication.setStyle("Fusion")
+    QApplication.setFont(font())
+
+
 def apply_theme(name: str) -> None:
     global _current
     app = QApplication.instance()
@@ -153,9 +160,6 @@ def apply_theme(name: str) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
 
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-        app.setFont(font())
     app.setPalette(palette)
     sheet = Template((RESOURCES / "window.qss").read_text())
     app.setStyleSheet(sheet.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix()))

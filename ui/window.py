@@ -39,7 +39,7 @@ from melograft.ui.piano_roll.editor import Editor
 from melograft.ui.piano_roll.lane import Lane
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
-from melograft.ui.theme import apply_theme
+from melograft.ui.theme import apply_theme, set_base_style
 from melograft.ui.widgets import column, heading, pop_up, tool_button
 
 _SIDE_WIDTH = 244
@@ -47,6 +47,7 @@ _SIDE_WIDTH = 244
 
 class Window(QMainWindow):
     def __init__(self, models: ModelProcess) -> None:
+        set_base_style()
         super().__init__()
         session = self.session = Session(self)
         self.document, self.studio, self.player = session.document, Studio(session, models), Player(self)

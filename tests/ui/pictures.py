@@ -2,32 +2,43 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QApplication
+import pytest
+from PySide6.QtCore import QEvent
 
 from melograft.ui.panels.attention import AttentionDialog
+from tests.stage import jack_server
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
-def test_take_the_pictures(launch):
-    composer = launch()
+@pytest.fixture
+def composer(launch):
+    with jack_server():  # for the toolbar to show a sound output
+        yield launch()
+
+
+def test_take_the_pictures(composer):
     window, editor = composer.window, composer.editor
     window.resize(1400, 820)
 
-    def take(name, widget=window, area=None):
+    def take(name, widget=window, *, editor_only=False):
         window.status.dismiss()
         window.status.clearMessage()
-        for _ in range(3):
-            QApplication.processEvents()
-        assert widget.grab(area or widget.rect()).save(str(IMAGES / f"{name}.png"))
+        for cards in (window.songs, window.forms):
+            cards.viewportEvent(QEvent(QEvent.Type.Leave))
+        composer.qtbot.wait(100)
+        widget = editor.parentWidget() if editor_only else widget
+        assert widget.grab().save(str(IMAGES / f"{name}.png"))
 
-    def over_the_editor():
-        return QRect(window.header.mapTo(window, QPoint()), editor.mapTo(window, editor.rect().bottomRight()))
+    composer.carry(composer.song("Amazing Grace"), composer.song("Greensleeves"))
+    composer.wait_for_models()
+    composer.press("S")
+    composer.click(composer.bar(editor.ruler, 7, 0))
+    take("window")
 
     composer.click(composer.song("Jingle Bells"))
     composer.click(composer.bar(editor.phrases, composer.piece.sheet.form.phrases[-1].first_bar + 2))
-    take("lanes", area=over_the_editor())
+    take("lanes", editor_only=True)
     composer.press("Esc")
     composer.menu("View", "Attention")
     composer.wait_for_models()
@@ -37,16 +48,9 @@ def test_take_the_pictures(launch):
 
     composer.click(composer.song("Greensleeves"))
     composer.select_bars(3, 10)
-    composer.carry(
-        composer.card(window.forms, "AABA"), composer.bar(editor.roll, 6), lambda: take("drop", area=over_the_editor())
-    )
-    composer.wait_for_models()
-    composer.press("Ctrl+Z", "Esc")
-    composer.carry(composer.song("Jingle Bells"), composer.song("Greensleeves"))
-    composer.wait_for_models()
-    composer.press("S")
-    composer.click(composer.bar(editor.ruler, 13, 0))
-    take("window")
+    form, bars = composer.card(window.forms, "AABA"), composer.bar(editor.roll, 6)
+    composer.carry(form, bars, lambda: take("drop", editor_only=True))
+    composer.press("Esc")
 
     composer.menu("View", "Light Theme")
     composer.click(composer.song("Amazing Grace"))

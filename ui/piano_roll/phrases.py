@@ -67,8 +67,10 @@ class PhraseLane(Lane):
     def _draw_block(self, painter: QPainter, piece: Piece, phrase: Phrase, tint: QColor) -> None:
         theme, block, selected = colours(), self._block(phrase), self.session.selection.bars or ()
         chosen = phrase.span[0] in selected and phrase.span[-1] in selected
-        rounded(painter, block, tint if phrase.sung else theme.raised, 4, theme.text if chosen else None)
-        ink = INK if tint.alphaF() == 1 else theme.dim
+        bright = tint.alphaF() == 1
+        tint = tint if bright else QColor(theme.raised)
+        rounded(painter, block, tint, 4, theme.text if chosen else None)
+        ink = QColor(INK) if bright else theme.of_phrase(phrase.label)
         if block.width() > 18:
             name = _UNSUNG.get(phrase.label, phrase.label) if block.width() > 54 else phrase.label
             write(painter, block.adjusted(7, 0, 0, 0), name, ink, font(12, True) if phrase.sung else font(11))

@@ -111,7 +111,8 @@ class View(QObject):
         tune = piece.sheet.tune.starting_in(*piece.ticks_of(bars)) if bars else piece.sheet.tune
         pitch = tune.pitch if len(tune) else piece.song.pitched_notes.pitch
         lowest, highest = np.percentile(pitch, (0.5, 99.5)) if len(pitch) else (55, 79)
-        self.row = int(min(max(self.height // (highest - lowest + 7), 4), 16))
+        tallest = min(max(self.scale * self.song.ticks_per_quarter * 1.2, 10), 16)  # or short notes would be slivers
+        self.row = int(min(max(self.height // (highest - lowest + 7), 4), tallest))
         self._place(self.left, (127.5 - (lowest + highest) / 2) * self.row - self.height / 2)
 
     def _place(self, left: float, top: float) -> None:

@@ -73,10 +73,10 @@ class DawHandle(QToolButton):
 
 
 def export_actions(
-    parent: QWidget, get_sheet: GetSheet, opened_paths: GetPaths, tell: Tell, warn: Tell | None = None
+    parent: QWidget, get_sheet: GetSheet, opened_paths: GetPaths, tell: Tell, warn: Tell
 ) -> list[QAction]:
     """One for each kind of MIDI file, then WAV, then Show in Folder."""
-    return _Exports(parent, get_sheet, opened_paths, tell, warn or tell).actions
+    return _Exports(parent, get_sheet, opened_paths, tell, warn).actions
 
 
 class _Exports(QObject):

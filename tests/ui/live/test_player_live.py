@@ -7,12 +7,13 @@ import os
 import signal
 import subprocess
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from melograft.engine.live.ports import OWN_PORT
-from melograft.engine.live.preferences import Preferences
+from melograft.engine.live.preferences import Preferences, write_preferences
 from melograft.engine.music.controls import BEND, CONTROLLER, SUSTAIN
 from melograft.ui.live.player import Player
 from tests.engine.live.tunes import OCARINA, line, part, song
@@ -204,6 +205,7 @@ def test_a_file_that_is_no_soundfont_is_named_and_another_can_be_chosen(player, 
 
 
 def test_quitting_leaves_nothing_down_in_the_daw(player, daw, until):
+    write_preferences(replace(player.preferences, soundfont="none"))  # loading one would only take time
     with closing(Player()) as another:
         another.load(DRONE)
         until(lambda: another.devices.midi_output_open)

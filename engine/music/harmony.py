@@ -75,6 +75,11 @@ class Key:
         flattest = self.sharps - (3 if self.minor else 5)
         return name_on_fifths((pitch_class * 7 - flattest) % 12 + flattest)
 
+    def pitch_name(self, pitch: int) -> str:
+        """With its octave, where middle C is C4. That goes by the letter, so B#3 is middle C too."""
+        name = self.spell(pitch % 12)
+        return f"{name}{(pitch - name.count('#') + name.count('b')) // 12 - 1}"
+
 
 def name_on_fifths(fifths: int) -> str:
     """The note that many fifths above C. Double accidentals give way to the plainer name."""

@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.sheet import Sheet
+from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.theme import INK, colours, faded, font
-from melograft.ui.widgets import CENTRE, rounded, write
 
 
 def phrase_of_notes(sheet: Sheet, notes: Notes) -> Ints:

@@ -1,20 +1,15 @@
-"""Small widgets and helpers that the panels and lanes share. Text from a file always stays plain text."""
+"""The small controls that the panels share, and rows and columns to put them in."""
 
-import html
-from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QFocusEvent, QFont, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
-    QInputDialog,
     QLabel,
-    QLineEdit,
-    QMenu,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -25,34 +20,14 @@ from PySide6.QtWidgets import (
 )
 
 from melograft.engine.music.harmony import Key
-from melograft.ui.theme import font
+from melograft.ui.drawing import write
+from melograft.ui.wording import tip
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
 Control = TypeVar("Control", bound=QWidget)
 Item = QWidget | int | None  # a widget, a gap in pixels, or a gap that takes up the slack
 Margins = tuple[int, int, int, int]
 _OWN_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "Space", "Return", "Delete")}
 KEYS = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
-
-
-def tip(text: str) -> str:
-    """A tooltip that shows `text` as it is. Qt would obey any markup in it."""
-    return text and "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>"
-
-
-def menu_text(text: str) -> str:
-    return text[:60].replace("&", "&&")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def pitch_name(pitch: int, key: Key) -> str:
-    name = key.spell(pitch % 12)
-    return f"{name}{(pitch - name.count('#') + name.count('b')) // 12 - 1}"
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -142,61 +117,6 @@ def heading(text: str, *trailing: QWidget) -> QWidget:
     return made
 
 
-def write(
-    painter: QPainter,
-    box: QRect | QRectF,
-    text: str,
-    colour: QColor | str,
-    face: QFont | None = None,
-    align: Qt.AlignmentFlag = LEFT,
-) -> None:
-    """One line, cut short to fit."""
-    painter.setFont(face or font())
-    painter.setPen(QColor(colour))
-    painter.drawText(box, align, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
-
-
-def rounded(
-    painter: QPainter, box: QRectF, fill: QColor | str | None, radius: float, outline: QColor | str | None = None
-) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
-    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5) if outline else box, radius, radius)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-
-
-def ask(parent: QWidget, title: str, prompt: str, on_answer: Callable[[str], None], text: str = "") -> None:
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setLabelText(tip(prompt))
-    dialog.setTextValue(text)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.textValueSelected.connect(on_answer)
-    dialog.open()
-
-
-def new_menu(parent: QWidget) -> QMenu:
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu
-
-
-def pop_up(parent: QWidget, place: QPoint, actions: list[QAction | None]) -> None:
-    menu = new_menu(parent)
-    fill_menu(menu, actions)
-    menu.popup(place)
-
-
-def fill_menu(menu: QMenu, actions: list[QAction | None]) -> None:
-    """None is a separator."""
-    for action in actions:
-        if action:
-            menu.addAction(action)
-        else:
-            menu.addSeparator()
-
-
 class _OwnKeys(QObject):
     """A control that Tab has reached keeps the keys that work it, which are otherwise the roll's and the player's."""
 
@@ -222,46 +142,3 @@ class OneLine(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             write(painter, self.rect(), self.text(), self.palette().windowText().color(), self.font())
-
-
-class TypeIn(QLineEdit):
-    """A field laid over a lane for one answer. Enter or a click elsewhere gives it, and Esc does not."""
-
-    def __init__(self, lane: QWidget, box: QRect, name: str, text: str, on_answer: Callable[[str], None]) -> None:
-        super().__init__(text, lane)
-        self._first_text, self._on_answer = text, on_answer
-        self.setAccessibleName(name)
-        self.setGeometry(box)
-        self.selectAll()
-        self.show()
-        self.setFocus()
-        self.returnPressed.connect(self._finish)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setText(self._first_text)
-            self._finish()
-        else:
-            super().keyPressEvent(event)
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride:
-            event.accept()  # while it is open, every key is for the text
-            return True
-        return super().event(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._finish()
-
-    def _finish(self) -> None:
-        if self.signalsBlocked():
-            return
-        self.blockSignals(True)
-        if self.hasFocus() and (lane := self.parentWidget()):
-            lane.setFocus()
-        self.hide()
-        self.deleteLater()
-        if self.text() != self._first_text:
-            self._on_answer(self.text())

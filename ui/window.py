@@ -37,10 +37,11 @@ from melograft.ui.panels.takes import TakeList
 from melograft.ui.panels.welcome import Welcome
 from melograft.ui.piano_roll.editor import Editor
 from melograft.ui.piano_roll.lane import Lane
+from melograft.ui.prompts import pop_up
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import apply_theme, set_base_style
-from melograft.ui.widgets import column, heading, pop_up, tool_button
+from melograft.ui.widgets import column, heading, tool_button
 
 _SIDE_WIDTH = 244
 

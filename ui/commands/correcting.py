@@ -15,9 +15,10 @@ from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.parts import PartList
 from melograft.ui.piano_roll.phrases import phrase_at, relabelling
 from melograft.ui.piano_roll.view import View
+from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
-from melograft.ui.widgets import ask, fill_menu, menu_text
+from melograft.ui.wording import menu_text
 
 _ECHOES = {
     Relation.REPEAT: "Repeat Earlier Bars…",

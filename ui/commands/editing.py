@@ -13,8 +13,8 @@ from melograft.engine.music.typed import parse_bars
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.piano_roll.roll import editable
 from melograft.ui.piano_roll.view import View
+from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
-from melograft.ui.widgets import ask, fill_menu
 
 Standard = QKeySequence.StandardKey
 

@@ -19,9 +19,10 @@ from melograft.ui.autosave import Autosave
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.live.background import Background
 from melograft.ui.live.daw import export_actions
+from melograft.ui.prompts import fill_menu
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
-from melograft.ui.widgets import fill_menu, menu_text, tip
+from melograft.ui.wording import menu_text, tip
 
 Standard, Button = QKeySequence.StandardKey, QMessageBox.StandardButton
 _MOST_RECENT, _MOST_PROTECTED = 10, 5000

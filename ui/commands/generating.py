@@ -15,9 +15,9 @@ from melograft.engine.music.typed import parse_form
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.slots import fill_with_sources
 from melograft.ui.panels.takes import TakeList
+from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
-from melograft.ui.widgets import ask, fill_menu
 
 _METHODS = {
     Method.GRAFT: "Graft: Another Form",

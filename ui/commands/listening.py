@@ -16,8 +16,8 @@ from melograft.ui.commands.group import Commands
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
 from melograft.ui.piano_roll.editor import Editor
+from melograft.ui.prompts import fill_menu
 from melograft.ui.session import Session
-from melograft.ui.widgets import fill_menu
 
 _BLANK_BARS = 500
 

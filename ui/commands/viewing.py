@@ -13,10 +13,11 @@ from melograft.ui.panels.attention import AttentionDialog
 from melograft.ui.piano_roll.editor import Editor
 from melograft.ui.piano_roll.roll import Tool
 from melograft.ui.piano_roll.view import GUTTER
+from melograft.ui.prompts import fill_menu
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import THEMES, apply_theme
-from melograft.ui.widgets import column, fill_menu, label, row
+from melograft.ui.widgets import column, label, row
 
 _POINTER = {
     "Scroll": "Wheel",

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QToolTip, QWidget
 
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.notes import Floats
+from melograft.ui.drawing import write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import label, write
+from melograft.ui.widgets import label
 
 _MARGIN, _TITLE = 14, 20
 

@@ -23,7 +23,7 @@ from melograft.ui.icons import icon
 from melograft.ui.panels.slots import ContentSlot, FormSlot
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
-from melograft.ui.widgets import KEYS, column, combo, control, label, pitch_name, push_button, row, slider
+from melograft.ui.widgets import KEYS, column, combo, control, label, push_button, row, slider
 
 _METHODS = {
     Method.GRAFT: ("Graft", "Your material, in another form."),
@@ -164,7 +164,7 @@ class BriefPanel(QWidget):
         self.pattern.setCurrentIndex(list(Pattern).index(brief.pattern))
         self.humanise.setChecked(brief.humanise)
         if brief.pitch_range != before.pitch_range:
-            self.pitch_range.setText("-".join(pitch_name(pitch, key) for pitch in brief.pitch_range or ()))
+            self.pitch_range.setText("-".join(map(key.pitch_name, brief.pitch_range or ())))
         if isinstance(brief.chords, ChordSource):
             self.chord_source.setCurrentIndex(list(_CHORD_SOURCES).index(brief.chords))
             if brief.chords != before.chords:

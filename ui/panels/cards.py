@@ -11,10 +11,13 @@ from melograft.engine.editing.project import Reference
 from melograft.engine.files.midi_in import printable
 from melograft.engine.music.sheet import Sheet
 from melograft.ui.dragging import drag_form, is_drag
+from melograft.ui.drawing import CENTRE, rounded
 from melograft.ui.miniatures import paint_form, paint_tune
+from melograft.ui.prompts import pop_up
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import CENTRE, control, pop_up, rounded, tip
+from melograft.ui.widgets import control
+from melograft.ui.wording import tip
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QMessageBox
 
 from melograft.engine.editing.project import KeptForm
 from melograft.engine.music.forms import BUILT_IN_FORMS
+from melograft.ui.drawing import rounded, write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.panels.cards import CardList
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import counted, rounded, tip, write
+from melograft.ui.wording import counted, tip
 
 
 def shelved(session: Session) -> list[KeptForm]:

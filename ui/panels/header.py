@@ -8,7 +8,8 @@ from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.music.time import Metre
 from melograft.ui.piano_roll.view import GRIDS, View
 from melograft.ui.session import Session
-from melograft.ui.widgets import KEYS, OneLine, column, combo, counted, row, tool_button
+from melograft.ui.widgets import KEYS, OneLine, column, combo, row, tool_button
+from melograft.ui.wording import counted
 
 METRES = [Metre(2, 4), Metre(3, 4), Metre(4, 4), Metre(5, 4), Metre(6, 8), Metre(7, 8), Metre(9, 8), Metre(12, 8)]
 _DOUBTFUL = 0.7

@@ -13,12 +13,14 @@ from melograft.engine.editing import corrections, jobs
 from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names
 from melograft.ui import widgets
+from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.cards import CardList
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import INK, colours, font
-from melograft.ui.widgets import CENTRE, RIGHT, combo, counted, rounded, write
+from melograft.ui.widgets import combo
+from melograft.ui.wording import counted
 
 _LEAST_CHANCE = 0.005
 

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from melograft.engine.editing.project import Excerpt, Method, Reference
 from melograft.ui.dragging import dragged_form
+from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.miniatures import paint_form
 from melograft.ui.panels.forms import shelved
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import RIGHT, control, counted, menu_text, rounded, tip, write
+from melograft.ui.widgets import control
+from melograft.ui.wording import counted, menu_text, tip
 
 
 def fill_with_sources(

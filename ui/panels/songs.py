@@ -5,10 +5,11 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDragMoveEv
 
 from melograft.engine.editing.project import Excerpt, Piece
 from melograft.ui.dragging import dragged_form
+from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.panels.cards import CardList
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import RIGHT, counted, rounded, write
+from melograft.ui.wording import counted
 
 
 class PieceList(CardList):

@@ -7,11 +7,12 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
 
+from melograft.ui.drawing import RIGHT
 from melograft.ui.icons import icon
 from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import colours
-from melograft.ui.widgets import RIGHT, label, row, tool_button
+from melograft.ui.widgets import label, row, tool_button
 
 _NEWS_MS, _MOST_WARNINGS, _LEAST_HEIGHT = 8000, 3, 24
 

@@ -12,12 +12,12 @@ from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Relation
 from melograft.engine.music.take import Making
+from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.piano_roll.lane import Keys, Lane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
-from melograft.ui.widgets import CENTRE, rounded, write
 
 Kind = TypeVar("Kind")
 # A sign, a word, and what the tooltip says.

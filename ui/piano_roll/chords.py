@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor, QPainter
 from melograft.engine.editing import corrections
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.typed import parse_chords
+from melograft.ui.drawing import rounded, write
 from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import rounded, write
 
 
 class ChordLane(Lane):

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QWidget
 from melograft.engine.editing.locks import selected_bars
 from melograft.engine.editing.project import Aspect, Excerpt, Piece, Reference
 from melograft.ui.dragging import dragged_form
+from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.piano_roll import captions
 from melograft.ui.piano_roll.captions import CaptionLane
@@ -27,7 +28,8 @@ from melograft.ui.piano_roll.velocity import VelocityLane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
-from melograft.ui.widgets import CENTRE, column, counted, rounded, write
+from melograft.ui.widgets import column
+from melograft.ui.wording import counted
 
 
 class Editor(QWidget):

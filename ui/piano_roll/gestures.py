@@ -10,12 +10,12 @@ from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection, ids_of
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.notes import Note, Notes
+from melograft.ui.drawing import rounded
 from melograft.ui.piano_roll import painting
 from melograft.ui.piano_roll.lane import Gesture, Keys
 from melograft.ui.piano_roll.view import View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded
-from melograft.ui.widgets import rounded
 
 
 class Grip(Enum):

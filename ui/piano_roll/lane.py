@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Piece
+from melograft.ui.drawing import RIGHT, write
 from melograft.ui.piano_roll.view import GUTTER, View
+from melograft.ui.prompts import TypeIn
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import RIGHT, TypeIn, tip, write
+from melograft.ui.wording import tip
 
 Keys = Qt.KeyboardModifier
 Cursor = Qt.CursorShape

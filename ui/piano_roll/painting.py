@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Flags, Ints, Note, Notes
+from melograft.ui.drawing import LEFT, RIGHT, write
 from melograft.ui.miniatures import phrase_of_notes
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.theme import INK, colours, faded, font
-from melograft.ui.widgets import LEFT, RIGHT, pitch_name, write
 
 MOST_DRAWN_SINGLY = 400
 _BLACK_KEYS = (1, 3, 6, 8, 10)
@@ -152,7 +152,7 @@ def paint_notes(
             painter.fillRect(QRectF(box.x() + 1, box.center().y() - 1, box.width() - 2, 2), ink)
         elif view.row >= 11 and box.width() >= 24:
             painter.setPen(ink)
-            painter.drawText(box.adjusted(3, 0, 0, 0), LEFT, pitch_name(note.pitch, key))
+            painter.drawText(box.adjusted(3, 0, 0, 0), LEFT, key.pitch_name(note.pitch))
 
 
 def paint_outlines(painter: QPainter, view: View, notes: Notes) -> None:
@@ -174,9 +174,7 @@ def paint_keyboard(painter: QPainter, view: View, singable: tuple[int, int] | No
         if on_black:
             painter.fillRect(0, y, 30, view.row - 1, black)
         elif pitch % 12 == 0:
-            write(
-                painter, QRectF(0, y + view.row - 12, GUTTER - 5, 12), pitch_name(pitch, Key()), black, font(9), RIGHT
-            )
+            write(painter, QRectF(0, y + view.row - 12, GUTTER - 5, 12), Key().pitch_name(pitch), black, font(9), RIGHT)
     if singable:
         top, bottom = view.y(singable[1]), view.y(singable[0] - 1)
         painter.fillRect(GUTTER - 4, top, 3, bottom - top, QColor(colours().accent))

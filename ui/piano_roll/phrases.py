@@ -10,11 +10,12 @@ from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Excerpt, Piece
 from melograft.engine.music.form import Phrase
 from melograft.ui.dragging import drag_form, is_drag
+from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import INK, colours, faded, font
-from melograft.ui.widgets import RIGHT, counted, rounded, write
+from melograft.ui.wording import counted
 
 BLOCK_TOP = 20
 _UNSUNG = {"i": "intro", "x": "no tune", "o": "outro"}

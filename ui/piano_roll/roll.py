@@ -18,7 +18,6 @@ from melograft.ui.piano_roll.phrases import lit_phrases
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded
-from melograft.ui.widgets import pitch_name
 
 _RECORDING = "#f0564f"
 
@@ -140,7 +139,7 @@ class Roll(Lane):
         names = [
             part_name(part) for part in piece.song.parts if len(inside(self.view, part.notes, QRectF(point, point)))
         ]
-        pitch = pitch_name(self.view.pitch(point.y()), piece.sheet.harmony.key_at(self.view.tick(point.x())))
+        pitch = piece.sheet.harmony.key_at(self.view.tick(point.x())).pitch_name(self.view.pitch(point.y()))
         return f"{pitch}  {', '.join(names)}" if names else ""
 
     def _draw(self, piece: Piece, point: QPointF) -> Draw:

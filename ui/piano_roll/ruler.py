@@ -5,13 +5,13 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Piece
+from melograft.ui.drawing import rounded, write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.piano_roll import painting
 from melograft.ui.piano_roll.lane import Cursor, Gesture, Keys, Lane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
-from melograft.ui.widgets import rounded, write
 
 
 class Ruler(Lane):

@@ -111,9 +111,11 @@ class View(QObject):
         tune = piece.sheet.tune.starting_in(*piece.ticks_of(bars)) if bars else piece.sheet.tune
         pitch = tune.pitch if len(tune) else piece.song.pitched_notes.pitch
         lowest, highest = np.percentile(pitch, (0.5, 99.5)) if len(pitch) else (55, 79)
-        tallest = min(max(self.scale * self.song.ticks_per_quarter * 1.2, 10), 16)  # or short notes would be slivers
+        tallest = min(max(self.scale * self.song.ticks_per_quarter * 0.85, 10), 16)  # or short notes would be slivers
         self.row = int(min(max(self.height // (highest - lowest + 7), 4), tallest))
-        self._place(self.left, (127.5 - (lowest + highest) / 2) * self.row - self.height / 2)
+        spare = self.height - (highest - lowest + 1) * self.row
+        # Most of the spare room goes below, where the backing plays.
+        self._place(self.left, (127 - highest) * self.row - min(spare / 2, 3 * self.row + spare / 10))
 
     def _place(self, left: float, top: float) -> None:
         furthest = int(self.song.bar_lines[-1]) - 0.5 * self.width / self.scale

@@ -1,11 +1,12 @@
 """Weigh the part network, the names and the lyrics, and follow the tune from part to part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from melograft.engine.melody.cells import Cells, changes, cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
+from melograft.engine.melody.inner_line import inner_line
 from melograft.engine.melody.layers import trained_layers
 from melograft.engine.melody.lines import is_single_line, notes_per_strike
 from melograft.engine.melody.part_features import part_features
@@ -17,6 +18,7 @@ from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 TEMPERATURE = 1.2
 SWITCH_COST = 2.0  # in log odds, of the tune passing to another part
 REST_ODDS = -1.0  # a bar of tune that is missed costs a composer more than a fill that is kept
+HIDDEN_TUNE_CHANCE = 0.9  # that a second hearing must reach, since the top of any chords is something like a tune
 
 _CERTAIN = 6.0  # log odds
 _BASS_PITCH = 48
@@ -28,6 +30,7 @@ class Choice:
     chances: Floats  # for each of `cells.parts`; what is left of 1 is the chance of no tune
     cell_odds: Floats
     declared: bool  # the song says which part is the tune: by the name Melody, or by being one bare line
+    hidden: bool  # the tune was heard only once its part's accompaniment was set apart
 
 
 def choose_part(song: Song) -> Choice:
@@ -42,8 +45,15 @@ def choose_part(song: Song) -> Choice:
     odds += named
     if declared is not None:
         odds[declared] = max(odds[declared], np.logaddexp.reduce(np.append(np.delete(odds, declared), 0)) + _CERTAIN)
+    chances, hidden = _chances(odds), False
+    if chances.sum() < 0.5:
+        row = int(chances.argmax())
+        chance = _second_hearing(song, cells.parts[row])
+        if hidden := chance > HIDDEN_TUNE_CHANCE:
+            chances *= 1 - chance
+            chances[row] += chance
     cell_odds = cell_odds + lyric_odds(cell_agreement) / 2 + (named / 2)[cells.part]
-    return Choice(cells, _chances(odds), cell_odds, declared is not None)
+    return Choice(cells, chances, cell_odds, declared is not None, hidden)
 
 
 def follow_tune(choice: Choice) -> Flags:
@@ -74,6 +84,18 @@ def follow_tune(choice: Choice) -> Flags:
 
 def _chances(odds: Floats) -> Floats:
     return np.asarray(np.exp(odds - np.logaddexp.reduce(np.append(odds, 0))))
+
+
+def _second_hearing(song: Song, index: int) -> float:
+    """The chance that the line inside this part is the tune. The part network hears only a part's top notes."""
+    part = song.parts[index]
+    inner = inner_line(part.notes, song.ticks_per_quarter)
+    if inner.all() or not inner.any():
+        return 0.0
+    line, rest = (replace(part, notes=part.notes[which]) for which in (inner, ~inner))
+    apart = replace(song, parts=(line, rest, *song.parts[:index], *song.parts[index + 1 :]))
+    scores, _ = score_parts(trained_layers(PART_MODEL), part_features(cut_into_cells(apart)))
+    return float(_chances(scores / TEMPERATURE)[0])
 
 
 def _declared(song: Song, parts: list[Part], chances: Floats, sung: Floats) -> int | None:

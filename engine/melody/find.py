@@ -25,7 +25,8 @@ def find_melody(song: Song) -> Melody:
     melody, choice = _ranked(song)
     if choice is None or melody.part is None:
         return melody
-    ids = frozenset() if choice.declared or len(choice.cells.parts) == 1 else _followed_notes(choice)
+    in_one_part = choice.declared or choice.hidden or len(choice.cells.parts) == 1
+    ids = frozenset() if in_one_part else _followed_notes(choice)
     if ids.isdisjoint(song.parts[melody.part].notes.id.tolist()):
         ids = tune_of_part(song, melody.part)
     return replace(melody, note_ids=ids if choice.declared else _audible(song.pitched_notes.with_ids(ids)))

@@ -108,6 +108,13 @@ def test_finds_the_tune_inside_one_piano_part(metre, velocity):
     assert f1(tune_in(band(piano, timeline=Timeline(metres=(MetreChange(0, metre),)))), TUNE) > 0.95
 
 
+@pytest.mark.parametrize("title", ["Amazing Grace", "Auld Lang Syne", "When the Saints"])
+def test_finds_the_tune_of_a_whole_band_saved_on_one_channel(examples, title):
+    song = read_midi(examples[title])
+    tune = song.pitched_notes.with_ids(find_melody(song).note_ids)
+    assert f1(tune_in(replace(song, parts=(Part("", song.pitched_notes),))), tune) > 0.9
+
+
 def test_finds_a_tune_that_shares_a_channel_with_chords():
     assert f1(tune_in(band(BASS, Part("", Notes.joined([TUNE, PAD.notes]), 4), DRUMS)), TUNE) > 0.95
 

@@ -13,6 +13,7 @@ from melograft.engine.music.song import Song
 
 FEATURES = 17
 FIRST_UNPITCHED_PROGRAM = 115  # General MIDI's wood block, drums and sound effects
+MOST_FRAMES = 200_000  # 14 hours at 120 bpm; a longer file gets longer frames, which bounds the memory
 LONGEST_FRAMES = 64  # a note held for longer has died away, or was never released
 
 
@@ -32,14 +33,14 @@ def harmonic_notes(song: Song) -> Notes:
     return tuned or song.pitched_notes
 
 
-def beat_grid(song: Song, step: int) -> tuple[Ints, Ints]:
+def _grid(song: Song, step: int) -> tuple[Ints, Ints]:
     """Ticks `step` apart that start again at each bar line, and the bar of each."""
     counts = -(-np.diff(song.bar_lines) // step)
     bars = np.repeat(np.arange(song.bar_count), counts)
     return song.bar_lines[bars] + step * (np.arange(len(bars)) - (np.cumsum(counts) - counts)[bars]), bars
 
 
-def grid_lag(song: Song, notes: Notes) -> int:
+def _grid_lag(song: Song, notes: Notes) -> int:
     """How many ticks the playing lies after the file's eighth notes, or before them; 0 unless that is plain."""
     eighth, places = song.ticks_per_quarter // 2, 12
     place = np.rint((notes.onset - song.bar_lines[song.bar_at(notes.onset)]) * places / eighth).astype(int) % places
@@ -52,9 +53,10 @@ def grid_lag(song: Song, notes: Notes) -> int:
 def frames_of(song: Song) -> Frames:
     notes = harmonic_notes(song)
     quarter = song.ticks_per_quarter
-    starts, bars = beat_grid(song, quarter // 2)
+    eighth = quarter // 2
+    starts, bars = _grid(song, eighth * (1 + int(song.bar_lines[-1]) // (eighth * MOST_FRAMES)))
     edges = np.append(starts, song.bar_lines[-1])
-    edges[1:-1] = np.clip(edges[1:-1] + grid_lag(song, notes), 1, edges[-1] - 1)
+    edges[1:-1] = np.clip(edges[1:-1] + _grid_lag(song, notes), 1, edges[-1] - 1)
     features = np.zeros((len(starts), 12, FEATURES), np.float32)
     if len(notes):
         features[..., :13] = _pitch_features(notes, edges)

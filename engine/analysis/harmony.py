@@ -88,7 +88,7 @@ def _chords(frames: Frames, scores: Floats, change_odds: Floats) -> tuple[ChordS
     costs = np.maximum(CHORD_CHANGE_COST - change_odds[firsts], 0)
     path = best_path(np.add.reduceat(scores, firsts), costs)
     runs = _runs(path, frames.edges[np.append(firsts, -1)])
-    return tuple(ChordSpan(start, end, chord) for start, end, which in runs if (chord := CHORDS[which]))
+    return tuple(ChordSpan(start, end, chord) for start, end, which in runs if (chord := CHORDS[which]) and start < end)
 
 
 def _signature_odds(song: Song, written: bool) -> Floats:

@@ -24,7 +24,7 @@ def pickup_ticks(song: Song, tune: Notes, bar: int) -> int:
     breaths = waits + np.append(0, near.onset[1:] - near.end[:-1])
     deepest = first + int(breaths[first:last].argmax())
     if bar == upbeat_bars(song, tune):
-        return line - int(tune.onset[0])
+        return int(line - tune.onset[0])
     if near.end[last - 1] > line + quarter // 2 and deepest == last - 1:
         leads_on = line - near.onset[deepest] <= quarter and breaths[deepest] >= 2 * quarter
     else:

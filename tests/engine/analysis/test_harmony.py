@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from melograft.engine.analysis import frames
 from melograft.engine.analysis import harmony as module
 from melograft.engine.analysis.harmony import best_path, find_harmony
 from melograft.engine.files.midi_in import read_midi
@@ -112,3 +113,10 @@ def test_the_best_path_is_the_best_of_all_paths(seed):
         return scores[range(6), path].sum() - costs[1:] @ (np.diff(path) != 0)
 
     assert tuple(best_path(scores, costs)) == max(itertools.product(range(3), repeat=6), key=total)
+
+
+def test_a_file_of_absurd_length_gets_longer_frames_and_not_more_of_them(monkeypatch):
+    monkeypatch.setattr(frames, "MOST_FRAMES", 500)
+    endless = song(Part("", Notes([Note(0, BAR, 60), Note(5000 * BAR, BAR, 64)])), metre="64/1")
+    assert len(frames.frames_of(endless).features) <= 500 + endless.bar_count
+    assert find_harmony(endless).keys[-1].end == endless.bar_lines[-1]

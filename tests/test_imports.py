@@ -49,7 +49,7 @@ def loaded_by(code):
 
 
 def test_the_windows_process_loads_no_torch():
-    loaded = loaded_by("import melograft.cli, melograft.desktop")
+    loaded = loaded_by("import melograft.cli.window, melograft.desktop, melograft.ui.window")
     assert QT in loaded and "torch" not in loaded
 
 

@@ -4,22 +4,18 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from melograft.cli.terminal import warn
 from melograft.resources.examples import example_paths
 
 
-def open_window(files: Annotated[list[Path] | None, typer.Argument(help="MIDI or project files.")] = None) -> None:
-    """Open the window. This is what happens when no command is given."""
+def open_window(files: list[Path]) -> int:
     if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        warn("There is no display to open the window on. The commands work without one; try:", "", f"  {_example()}")
-        raise typer.Exit(1)
+        print("There is no display to open the window on. The commands work without one; try:", file=sys.stderr)
+        print(f"\n  {_example()}", file=sys.stderr)
+        return 1
     from melograft.desktop import run
 
-    raise typer.Exit(run(files or []))
+    return run(files)
 
 
 def _example() -> str:

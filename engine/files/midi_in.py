@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-import chardet
 import numpy as np
 
 from melograft.engine.errors import UnreadableMidi
@@ -127,7 +126,11 @@ def _decoded(metas: list[Meta]) -> dict[int, list[tuple[Meta, str]]]:
     texts: dict[int, list[tuple[Meta, str]]] = {kind: [] for kind in (TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER)}
     worded = [meta for meta in metas if meta.kind in texts]
     sample = b" ".join(meta.payload for meta in worded if not meta.payload.isascii()).translate(None, bytes(range(32)))
-    encoding = sample and chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    encoding = None
+    if sample:
+        import chardet  # slow to load, and most files are plain ASCII
+
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     for meta in worded:
         text = meta.payload[:MOST_TEXT_BYTES].decode(encoding or "latin-1", "replace")
         texts[meta.kind].append((meta, printable(text)))

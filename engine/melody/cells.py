@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from melograft.engine.melody.lines import best_of_strikes, strike_starts
-from melograft.engine.music.notes import Flags, Floats, Ints
+from melograft.engine.melody.lines import best_of_strikes, changes, strike_starts
+from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
 
 STEPS = 16  # in a frame
@@ -67,13 +67,6 @@ def steps_at(tick: Ints, lines: Ints) -> Floats:
 def frames_at(place: Floats) -> Ints:
     """A note played a hair early belongs to the frame that it anticipates."""
     return (place + 0.5).astype(np.int64) // STEPS
-
-
-def changes(values: Ints) -> Flags:
-    """Where each run of equal values starts."""
-    starts = np.ones(len(values), bool)
-    starts[1:] = values[1:] != values[:-1]
-    return starts
 
 
 def _frame_lines(song: Song) -> Ints:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from melograft.engine.melody.cells import Cells, changes, cut_into_cells
+from melograft.engine.melody.cells import Cells, cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
 from melograft.engine.melody.inner_line import inner_line
 from melograft.engine.melody.layers import trained_layers
-from melograft.engine.melody.lines import is_single_line, notes_per_strike
+from melograft.engine.melody.lines import changes, is_single_line, notes_per_strike
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
 from melograft.engine.music.notes import Flags, Floats
@@ -37,10 +37,10 @@ def choose_part(song: Song) -> Choice:
     """The song must have a pitched note."""
     cells = cut_into_cells(song)
     parts = [song.parts[index] for index in cells.parts]
-    scores, cell_odds = score_parts(trained_layers(PART_MODEL), part_features(cells))
+    heard, cell_odds = _heard_odds(cells)
     part_agreement, cell_agreement = lyric_agreement(cells)
     sung, named = lyric_odds(part_agreement), np.array([name_odds(part.name) for part in parts])
-    odds = scores / TEMPERATURE + sung
+    odds = heard + sung
     declared = _declared(song, parts, _chances(odds), sung)
     odds += named
     if declared is not None:
@@ -82,6 +82,19 @@ def follow_tune(choice: Choice) -> Flags:
     return carries & (choice.cell_odds > REST_ODDS)
 
 
+def _heard_odds(cells: Cells) -> tuple[Floats, Floats]:
+    """Log odds from the notes alone, for parts and for cells.
+
+    The song's scores say whether there is a tune. In which part, the bars have two votes in three.
+    """
+    heard = part_features(cells)
+    scores, cell_odds = (x.astype(float) for x in score_parts(trained_layers(PART_MODEL), heard))
+    in_bar = np.exp(cell_odds.clip(max=30))
+    bars_won = np.bincount(heard.part, in_bar / (np.bincount(heard.frame, in_bar) + 1)[heard.frame])
+    merit = (scores + 2 * np.log(bars_won + 0.01)) / (3 * TEMPERATURE)
+    return merit - np.logaddexp.reduce(merit) + np.logaddexp.reduce(scores / TEMPERATURE), cell_odds
+
+
 def _chances(odds: Floats) -> Floats:
     return np.asarray(np.exp(odds - np.logaddexp.reduce(np.append(odds, 0))))
 
@@ -94,8 +107,7 @@ def _second_hearing(song: Song, index: int) -> float:
         return 0.0
     line, rest = (replace(part, notes=part.notes[which]) for which in (inner, ~inner))
     apart = replace(song, parts=(line, rest, *song.parts[:index], *song.parts[index + 1 :]))
-    scores, _ = score_parts(trained_layers(PART_MODEL), part_features(cut_into_cells(apart)))
-    return float(_chances(scores / TEMPERATURE)[0])
+    return float(_chances(_heard_odds(cut_into_cells(apart))[0])[0])
 
 
 def _declared(song: Song, parts: list[Part], chances: Floats, sung: Floats) -> int | None:

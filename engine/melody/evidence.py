@@ -45,7 +45,7 @@ def lyric_agreement(cells: Cells) -> tuple[Floats, Floats]:
 
 def lyric_odds(agreement: Floats) -> Floats:
     """A busy part meets many syllables by chance, so only close agreement counts."""
-    return 20 * (agreement - 0.6).clip(0)
+    return np.interp(agreement, (0.6, 1), (0, 8))
 
 
 def _near(ticks: Ints, marks: Ints, tolerance: int) -> Flags:

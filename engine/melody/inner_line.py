@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from melograft.engine.melody.cells import changes
 from melograft.engine.melody.layers import trained_layers
-from melograft.engine.melody.lines import best_of_strikes, strike_starts
+from melograft.engine.melody.lines import best_of_strikes, changes, strike_starts
 from melograft.engine.melody.note_features import note_features
 from melograft.engine.melody.note_network import NOTE_MODEL, score_notes
 from melograft.engine.music.notes import Flags, Floats, Ints, Notes

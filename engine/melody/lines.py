@@ -8,6 +8,13 @@ from melograft.engine.music.notes import Flags, Ints, Notes
 _MOST_CROWDED = 0.1
 
 
+def changes(values: Ints) -> Flags:
+    """Where each run of equal values starts."""
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
 def strike_starts(onset: Ints, duration: Ints, ticks_per_quarter: int) -> Flags:
     """Which notes open a strike. A grace note is over too soon to be part of the next one's."""
     gap = onset[1:] - onset[:-1]
@@ -18,7 +25,7 @@ def strike_starts(onset: Ints, duration: Ints, ticks_per_quarter: int) -> Flags:
 
 def distinct(onset: Ints, pitch: Ints) -> Flags:
     """All but the copies that a part gets when it is pasted over itself."""
-    return np.diff(onset * 128 + pitch, prepend=-1) != 0
+    return changes(onset * 128 + pitch)
 
 
 def best_of_strikes(starts: Flags, merit: Ints) -> Ints:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from melograft.engine.melody.cells import changes
-from melograft.engine.melody.lines import best_of_strikes, strike_starts
+from melograft.engine.melody.lines import best_of_strikes, changes, strike_starts
 from melograft.engine.music.notes import Floats, Ints, Notes
 
 _REACH = 14  # notes on either side among which a note looks for its neighbours

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from melograft.engine.melody.cells import STEPS, Cells, changes
-from melograft.engine.melody.lines import distinct
+from melograft.engine.melody.cells import STEPS, Cells
+from melograft.engine.melody.lines import changes, distinct
 from melograft.engine.music.controls import BEND, CONTROLLER, EXPRESSION, PAN, SUSTAIN, VOLUME
 from melograft.engine.music.notes import Floats, Ints
 
@@ -40,7 +40,8 @@ class PartFeatures:
 
 
 def part_features(cells: Cells) -> PartFeatures:
-    strikes = _Strikes(cells)
+    frame = (np.bincount(cells.frame) > 0).cumsum()[cells.frame] - 1  # among those that are not silent
+    strikes = _Strikes(cells, frame)
     first_cell = np.flatnonzero(changes(cells.part))
     cell_count = np.bincount(cells.part)
     place = np.arange(len(cells.part)) - first_cell[cells.part]
@@ -49,7 +50,6 @@ def part_features(cells: Cells) -> PartFeatures:
     window = np.minimum(np.maximum(place[:, None] + _WINDOW, 0), length - 1)
     links = np.concatenate([window, scattered], 1) + first_cell[cells.part, None]
 
-    frame = (np.bincount(cells.frame) > 0).cumsum()[cells.frame] - 1
     figure = _alike(np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, strikes.pitch % 12]))
     rhythm = np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, 0])
     sums = strikes.sums_by_cell()
@@ -73,12 +73,12 @@ def part_features(cells: Cells) -> PartFeatures:
 class _Strikes:
     """Each strike's top note, measured against the one before it and against the other parts."""
 
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: Cells, frame: Ints) -> None:
         self.cells = cells
         quarter = cells.song.ticks_per_quarter
         onset, duration, self.pitch, velocity, _ = np.ascontiguousarray(cells.notes[cells.top].T)
         self.part = cells.part[cells.strike_cell]
-        self.step = (cells.strike_place + 0.5).astype(np.int64)
+        self.step = frame[cells.strike_cell] * STEPS + (cells.strike_place + 0.5).astype(np.int64) % STEPS
         self.size = np.bincount(cells.note_strike, distinct(cells.notes[:, 0], cells.notes[:, 2])).clip(1)
         self.length = duration / quarter
         self.loudness = (velocity - velocity.mean()) / 24
@@ -128,7 +128,7 @@ class _Strikes:
             np.abs(self.accent) * 2,
             np.minimum(self.length / self.room, 1.5),
             self.length > self.room + 0.25,
-            np.abs(self.cells.strike_place - self.step) * 4,
+            np.abs(self.cells.strike_place - np.rint(self.cells.strike_place)) * 4,
             self.doubled,
             np.log(np.bincount(self.step)[self.step]),
             self.pitch == highest[self.step],

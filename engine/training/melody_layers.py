@@ -73,7 +73,7 @@ def batched(examples: list[Features]) -> Features:
         rows = 1 if name in _ONE_ROW_A_PART else spare
         arrays.append(np.zeros_like(arrays[0], shape=(rows, *arrays[0].shape[1:])))
         if arrays[0].dtype == np.int64:  # links and groups go on counting from the example before
-            counts = [len(array) if array.ndim == 2 else array.max() + 1 for array in arrays]
+            counts: list[int] = [len(array) if array.ndim == 2 else array.max() + 1 for array in arrays]
             arrays = [array + first for array, first in zip(arrays, np.cumsum([0, *counts[:-1]]), strict=True)]
         return np.concatenate(arrays)
 

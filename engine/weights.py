@@ -1,7 +1,8 @@
 """Weights on disk: safetensors at half precision, with the network's sizes beside them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +25,17 @@ def weights_path(name: str) -> Path:
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Small networks gain nothing from torch's threads, and wait many times over for them when a core is busy."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def save_weights(network: nn.Module, sizes: Any, path: Path) -> None:

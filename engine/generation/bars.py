@@ -94,6 +94,12 @@ def longest_gap(bars: Bars, wait: Ints | int) -> tuple[Floats, Ints]:
     return gaps.max(-1) / bars["steps"], step
 
 
+def inner_gap(bars: Bars) -> Floats:
+    """The longest gap between two of a bar's own notes. The hold that ends a tune is no breath."""
+    inner = (bars["pitch"] > 0) & (last_step(bars)[..., None] > STEP)
+    return np.asarray((inner * (next_onsets(bars) - STEP)).max(-1) / bars["steps"])
+
+
 def waits(bars: Bars) -> Ints:
     """How long after each bar of a tune the next note comes, up to a bar. The last bar waits that long."""
     return np.append(first_step(bars[1:]), bars["steps"][-1])

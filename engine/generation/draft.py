@@ -32,6 +32,7 @@ class Commission:
     loyalty: float  # how much that counts against all else
     in_place: bool  # closeness is to the content's bar of the same number, as in a variation
     ending: int | None = None  # the bar that must sound final
+    quotes: frozenset[bytes] = frozenset()  # runs of notes that must not be written
 
 
 @dataclass(frozen=True)

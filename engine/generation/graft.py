@@ -31,9 +31,10 @@ from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Take
+from melograft.engine.weights import one_thread
 
 TRIES = 6  # for each take, before one that keeps quoting the reference is given up
-USUAL_FREEDOM, CONTRAST_CLOSENESS = Brief().freedom, 0.6
+USUAL_FREEDOM, CONTRAST_CLOSENESS, LEAST_LOYALTY = Brief().freedom, 0.6, 0.35
 
 
 @torch.inference_mode()
@@ -59,9 +60,10 @@ class Graft:
     opening: Opening
     key: Key
     shift: int
-    quotes: set[bytes]  # the reference's runs that the content lacks
+    quotes: frozenset[bytes]  # the reference's runs that the content lacks
 
     @classmethod
+    @one_thread()
     def of(cls, vae: Vae, content: Sheet, reference: Sheet | Form, brief: Brief) -> "Graft":
         first_tick = int(content.tune.onset[0]) + content.song.ticks_per_quarter if len(content.tune) else 0
         score = sung_score(in_briefed_key(content, content.harmony.key_at(first_tick), brief))
@@ -71,13 +73,17 @@ class Graft:
             check_length("The form", reference.bar_count)
             if not any(phrase.sung for phrase in reference.phrases):
                 raise NoMelody(f"The form {reference} has no phrase with a tune.")
-            model, name, outline, quotes = None, str(reference), outline_of_form(vae, reference), set[bytes]()
+            model, name, outline, quotes = None, str(reference), outline_of_form(vae, reference), frozenset[bytes]()
         else:
             model, name = sung_score(reference), reference.song.title
             outline, quotes = outline_of_song(vae, model), runs(model.bars) - runs(score.bars)
         if brief.chords == ChordSource.REFERENCE and model and model.sheet.harmony.key.minor != key.minor:
             key = Key(key.major_tonic) if key.minor else Key((key.tonic + 9) % 12, True)
         outline, opening = place_opening(score, outline)
+        # The opening and its repeats are the composer's own, even where the reference starts the same way.
+        own = score.bars[[opening.bars.get(first, 0) for first in outline.repeats.tolist()]]
+        own["pitch"][~np.isin(outline.repeats, list(opening.bars))] = 0
+        quotes -= runs(own)
         shift = int(score.shifts[first]) + octave_for(score.notes.pitch, brief.pitch_range)
         title = f"{content.song.title} in the form of {name}"
         return cls(vae, title, brief, material_of(vae, score), model, outline, opening, key, shift, quotes)
@@ -86,6 +92,7 @@ class Graft:
     def new_chords(self) -> bool:
         return self.brief.chords not in (ChordSource.FOLLOW, ChordSource.CONTENT)
 
+    @one_thread()
     def take(self, seed: int) -> Take:
         rng = np.random.default_rng(seed % 2**64)
         for _ in range(TRIES):
@@ -128,9 +135,9 @@ class Graft:
         ending = None if outline.repeats[outline.last] in self.opening.bars else int(outline.repeats[outline.last])
         # Two bars cannot fill a song, so the less there is of the content, the further a take may stray from it.
         supply = material.score.sung.sum() / len(np.unique(outline.repeats[outline.sung]))
-        loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply + 0.2, 0.5, 1))
+        loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply + 0.1, LEAST_LOYALTY, 1))
         return Commission(
-            self.vae, material, outline, self._limits(bars), bars, given, closeness, loyalty, False, ending
+            self.vae, material, outline, self._limits(bars), bars, given, closeness, loyalty, False, ending, self.quotes
         ), chart
 
     def _limits(self, bars: Bars) -> list[Limits]:

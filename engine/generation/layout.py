@@ -14,7 +14,7 @@ from melograft.engine.generation.ranking import pausing
 from melograft.engine.music.notes import Floats, Ints
 
 BEAM, MOST_SOURCES = 24, 128
-FORM, JUMP, PICKUP, LEAP, BREATH, CADENCE, PLACE, RARE_METRE, CHANCE = 0.6, 0.5, 0.15, 0.3, 0.3, 0.2, 0.12, 1.0, 0.12
+FORM, JUMP, PICKUP, LEAP, BREATH, CADENCE, PLACE, RARE_METRE, CHANCE = 0.8, 0.5, 0.15, 0.3, 0.6, 0.2, 0.12, 3.0, 0.08
 
 
 def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: np.random.Generator) -> Ints:
@@ -85,6 +85,7 @@ def _place_costs(material: Material, outline: Outline, sources: Ints) -> Floats:
     bars, form = material.bars, material.score.sheet.form
     gaps = tokens.longest_gap(bars, tokens.waits(bars))[0][sources]
     breath = np.nan_to_num(np.abs(pausing(outline.gaps)[:, None] - pausing(gaps)))
+    breath[outline.last] = 0
     final = outline.closes | (np.arange(len(outline.sung)) == outline.last)
     cadence = final[:, None] & (bars["breath"][sources] != Breath.CLOSES)
     offset = outline.form_places[:, None] - places_in_phrases(form)[sources]
@@ -94,4 +95,4 @@ def _place_costs(material: Material, outline: Outline, sources: Ints) -> Floats:
         (outline.entries > 0.4)[:, None] | (entry > 0.5)
     )
     rarity = (bars["steps"][sources, None] != bars["steps"][material.score.sung]).mean(1)
-    return np.asarray(BREATH * breath + CADENCE * cadence + PLACE * place + late + RARE_METRE * (rarity > 0.75) * 3)
+    return np.asarray(BREATH * breath + CADENCE * cadence + PLACE * place + late + RARE_METRE * (rarity > 0.75))

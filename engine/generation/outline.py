@@ -83,6 +83,8 @@ def outline_of_song(vae: Vae, score: Score) -> Outline:
             if echo.relation == Relation.SEQUENCE:
                 sequences[echo.bar] = echo.source, int(first_degrees[echo.bar] - first_degrees[echo.source]) or 1
     phrase_ends = np.isin(np.arange(len(bars)), [phrase.span[-1] for phrase in form.phrases if phrase.sung])
+    gaps, last = tokens.longest_gap(bars, tokens.waits(bars))[0], np.flatnonzero(sung)[-1]
+    gaps[last] = tokens.inner_gap(bars[last])
     after_silence = sung & ~np.append(False, sung[:-1])
     return Outline(
         form,
@@ -92,11 +94,11 @@ def outline_of_song(vae: Vae, score: Score) -> Outline:
         whole_bars(heads, heard.counts, heard.counts),
         np.outer(sung, sung),
         _attend(vae, heads, heard.counts),
-        tokens.longest_gap(bars, tokens.waits(bars))[0],
+        gaps,
         heard.counts.sum(1) / heard.counts[sung].sum(1).mean(),
         (bars["breath"] == Breath.CLOSES) & (phrase_ends | ~np.append(sung[1:], False)),
         tokens.first_step(bars) / bars["steps"] * after_silence,
-        bool(tokens.last_step(bars[sung][-1]) <= 0.75 * bars["steps"][sung][-1]),
+        bool(tokens.last_step(bars[last]) <= 0.75 * bars["steps"][last]),
         sequences,
     )
 
@@ -118,6 +120,7 @@ def outline_of_form(vae: Vae, form: Form) -> Outline:
         closes[phrase.span[-1]] = (
             phrase.sung and phrase.letter == form.phrases[phrase_of[sung.argmax()]].letter and not answered
         )
+    gaps[np.flatnonzero(sung)[-1]] = np.nan
     counts = np.outer(sung, [_USUAL_NOTES] * 2)
     kinship = whole_bars(heads, counts, counts)
     # How the bars of one section relate is left to the content.

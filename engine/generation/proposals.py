@@ -119,6 +119,8 @@ class Proposer:
         outline = self.commission.outline
         if outline.closes[bar] or bar == self.commission.ending:
             return Breath.CLOSES
+        if bar == outline.last:
+            return Breath.PAUSES
         return (
             Breath.ANY if np.isnan(outline.gaps[bar]) else Breath.PAUSES if outline.gaps[bar] >= PAUSE else Breath.FLOWS
         )

@@ -15,9 +15,12 @@ from melograft.engine.generation.outline import VARIANT
 from melograft.engine.generation.sampler import Context
 from melograft.engine.music.notes import Floats, Ints
 
-FORM, ECHO, CLOSENESS, SURPRISE = 1.8, 0.8, 1.3, 0.2
-BREATH, CADENCE, PICKUP, SEQUENCE, FIT, CHORD_JUMP = 0.45, 0.15, 0.08, 0.5, 1.2, 0.06
-LEAP, MONOTONY, FALSE_REPEAT, BUSYNESS = 0.15, 0.06, 0.4, 0.1
+# Weights, chosen on validation songs.
+FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 2.8, 0.8, 0.8, 0.5, 0.1
+CLOSENESS, SURPRISE = 1.9, 0.8
+BREATH, CADENCE, PICKUP = 1.1, 0.25, 0.1
+FIT, CHORD_JUMP = 1.2, 0.06
+LEAP, MONOTONY = 0.15, 0.08
 
 
 def pausing(gaps: Floats) -> Floats:
@@ -155,6 +158,8 @@ class Ranking:
         if isinstance(wait, np.ndarray):
             bars = np.repeat(bars, len(wait))
         gaps, step = tokens.longest_gap(bars, wait)
+        if bar == outline.last:
+            return BREATH * np.nan_to_num(np.abs(pausing(tokens.inner_gap(bars)) - pausing(outline.gaps[bar])))
         wanted = outline.gaps[bar]
         faults = np.zeros(len(bars)) if np.isnan(wanted) else BREATH * np.abs(pausing(gaps) - pausing(wanted))
         if outline.closes[bar]:

@@ -22,6 +22,7 @@ from melograft.engine.generation.vae import Vae, trained_vae
 from melograft.engine.generation.writer import Writer
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Locks, Take
+from melograft.engine.weights import one_thread
 
 FARTHEST = 0.85  # two bars of one song are seldom less akin than what this leaves
 
@@ -44,6 +45,7 @@ class Variation:
     staging: Staging
 
     @classmethod
+    @one_thread()
     def of(cls, vae: Vae, sheet: Sheet, brief: Brief, locks: Locks) -> "Variation":
         locked = locked_ids(sheet, locks, locks.bars | locks.pitches)
         score = sung_score(in_briefed_key(sheet, sheet.harmony.key, brief, locked))
@@ -76,6 +78,7 @@ class Variation:
             Staging(score, bars, score.lines, timeline, shifts, chart, harmony, np.arange(count), given),
         )
 
+    @one_thread()
     def take(self, seed: int) -> Take:
         rng, brief, score = np.random.default_rng(seed % 2**64), self.brief, self.staging.content
         # A slight variation changes some bars audibly, not all of them imperceptibly.

@@ -8,12 +8,14 @@ from melograft.engine.generation.bars import Bars
 from melograft.engine.generation.draft import Commission, Draft
 from melograft.engine.generation.hearing import Heard
 from melograft.engine.generation.proposals import Proposer
+from melograft.engine.generation.quotes import runs
 from melograft.engine.generation.ranking import Ranking
 from melograft.engine.generation.sampler import Context
 from melograft.engine.music.notes import Ints
 
-DRAWS = (16, 0)  # decoded for each bar, in each pass
-SHORTLIST, CONTENDING = 8, 0.2  # only this many, this near the best, are worth the decoder's opinion
+DRAWS = (16, 0)  # bars decoded for each place, in each pass
+SHORT_BARS = 10  # a take this short can afford its passes twice
+SHORTLIST, CONTENDING = 12, 0.5  # only this many, this near the best, are worth the decoder's opinion
 CHANCE = 0.01
 
 
@@ -24,11 +26,12 @@ class Writer:
         self.proposer = Proposer(commission, self.draft, rng)
         self.ranking = Ranking(commission, self.draft)
         self.context, self.remembered = Context(), 0
+        self.passes = DRAWS * (2 if commission.outline.sung.sum() <= SHORT_BARS else 1)
 
-    def write(self, passes: tuple[int, ...] = DRAWS) -> Bars:
+    def write(self) -> Bars:
         outline, limits = self.commission.outline, self.commission.limits
         firsts = np.flatnonzero(outline.sung & (outline.repeats == np.arange(len(outline.sung)))).tolist()
-        for draws in passes:
+        for draws in self.passes:
             self.context, self.remembered = Context(), 0
             for bar in (bar for bar in firsts if not limits[bar].settled):
                 places = np.flatnonzero(outline.repeats == bar)
@@ -50,18 +53,27 @@ class Writer:
             raise ImpossibleLimits(f"No notes for bar {bar + 1} can keep to both the locks and the range.")
         heard = Heard.of(self.commission.vae, shaped)
         merits = self.ranking.merits(places, shaped, heard) + CHANCE * self.rng.gumbel(size=len(shaped))
-        best = np.argsort(-merits)[:SHORTLIST]
-        best = best[merits[best] > merits[best[0]] - CONTENDING]
+        order = np.argsort(-merits)
+        best = order[:SHORTLIST][merits[order[:SHORTLIST]] > merits.max() - CONTENDING]
         if len(best) > 1:
-            best = best[
-                (merits[best] - self.ranking.surprises(bar, shaped[best], self.context_at(bar))).argmax(keepdims=True)
-            ]
-        return shaped[best], heard[best]
+            best = best[np.argsort(self.ranking.surprises(bar, shaped[best], self.context_at(bar)) - merits[best])]
+        unquoting = (index for index in (*best, *order) if not self._quotes(places, shaped[index]))
+        chosen = np.array([next(unquoting, best[0])])
+        return shaped[chosen], heard[chosen]
 
     def context_at(self, bar: int) -> Context:
         self.context = self.context.after(self.commission.vae.decoder, self.draft.bars[self.remembered : bar])
         self.remembered = bar
         return self.context
+
+    def _quotes(self, places: Ints, proposal: Bars) -> bool:
+        """Whether it would make a run of the reference's, alone or with the bars around it."""
+        if not self.commission.quotes:
+            return False
+        near = np.unique((places[:, None] + np.arange(-2, 3)).clip(0, len(self.draft.bars) - 1))
+        passage = self.draft.bars[near]
+        passage[np.isin(near, places)] = proposal
+        return not self.commission.quotes.isdisjoint(runs(passage))
 
     def _allowed(self, bar: int, proposals: Bars) -> Bars:
         """Those that keep to the bar's limits, once each, and over its chords if they are given."""

@@ -62,7 +62,9 @@ def unranked(content, reference):
     job = replace(job, outline=replace(job.outline, repeats=bars))
     rng = np.random.default_rng(1)
     commission, _ = job.commission(sung[bars % len(sung)], rng)
-    return tune_of(UnrankedWriter(commission, rng).write((1,)))
+    writer = UnrankedWriter(commission, rng)
+    writer.passes = (1,)
+    return tune_of(writer.write())
 
 
 def without_attention(content, reference):

@@ -168,6 +168,13 @@ def test_more_freedom_copies_less_and_no_take_quotes_the_reference():
     assert ours and not ours & (theirs - own)
 
 
+def test_a_hook_in_its_own_songs_form_does_not_become_that_song():
+    song = example("Ode to Joy")
+    hook = song.of_bars(range(2))
+    ours, own, theirs = (runs(write_score(sheet).bars) for sheet in (take_of(hook, song).sheet, hook, song))
+    assert not ours & (theirs - own)
+
+
 def test_origins_name_the_bars_that_were_copied_and_repeated():
     content = example("Oh Susanna")
     take = take_of(content, example("Jingle Bells"))

@@ -2,8 +2,9 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
+from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.sheet import Sheet
@@ -16,6 +17,14 @@ def phrase_of_notes(sheet: Sheet, notes: Notes) -> Ints:
     song, phrases = sheet.song, sheet.form.phrases
     starts = song.bar_lines[[phrase.first_bar for phrase in phrases]] - [phrase.pickup_ticks for phrase in phrases]
     return np.maximum(np.searchsorted(starts, notes.onset + song.ticks_per_quarter // 16, "right") - 1, 0)
+
+
+def phrase_tints(piece: Piece, phrases: Ints) -> dict[int, QColor]:
+    """For those phrase indices. A tune whose phrases are not known yet has the first colour."""
+    form = piece.sheet.form
+    return {
+        index: colours().of_phrase(form.phrases[index].label if piece.read else "A") for index in set(phrases.tolist())
+    }
 
 
 def paint_form(painter: QPainter, box: QRectF, form: Form) -> None:

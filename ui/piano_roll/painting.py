@@ -11,7 +11,7 @@ from melograft.engine.editing.project import Piece
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Flags, Ints, Note, Notes
 from melograft.ui.drawing import LEFT, RIGHT, write
-from melograft.ui.miniatures import phrase_of_notes
+from melograft.ui.miniatures import phrase_of_notes, phrase_tints
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.theme import INK, colours, faded, font
 
@@ -107,14 +107,13 @@ def paint_row_lines(painter: QPainter, view: View) -> None:
 
 
 def paint_tune(painter: QPainter, view: View, piece: Piece, notes: Notes, selected: frozenset[int]) -> None:
-    sheet = piece.sheet
-    tints = [colours().of_phrase(phrase.label if piece.read else "A") for phrase in sheet.form.phrases]
-    phrases = phrase_of_notes(sheet, notes)
+    phrases = phrase_of_notes(piece.sheet, notes)
+    tints = phrase_tints(piece, phrases)
     if len(notes) <= MOST_DRAWN_SINGLY:
-        paint_notes(painter, view, piece, notes, [tints[index] for index in phrases], selected)
+        paint_notes(painter, view, piece, notes, [tints[index] for index in phrases.tolist()], selected)
         return
     latest = np.searchsorted(notes.onset, view.left + np.arange(1, view.width + 1) / view.scale) - 1
-    paint_mass(painter, view, [notes], np.array([tint.rgba() for tint in tints])[phrases[latest.clip(0)]])
+    paint_mass(painter, view, [notes], np.array([tints[index].rgba() for index in phrases[latest.clip(0)].tolist()]))
     if selected:
         paint_mass(painter, view, [notes[among(notes, selected)]], colours().text)
 

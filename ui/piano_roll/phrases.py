@@ -60,7 +60,7 @@ class PhraseLane(Lane):
             else:
                 self._draw_block(painter, piece, phrase, tint)
         if not crowded:
-            self._draw_arcs(painter, piece, lit)
+            self._draw_arcs(painter, piece, seen, lit)
 
     def _block(self, phrase: Phrase) -> QRectF:
         return self.span_box(self.view.bar_x(phrase.first_bar) - 1, self.view.bar_x(phrase.span.stop) - 1, BLOCK_TOP)
@@ -103,34 +103,28 @@ class PhraseLane(Lane):
         stop = phrase.span.stop
         return phrase_at(piece, stop).pickup_ticks * self.view.scale if stop < piece.song.bar_count else 0
 
-    def _draw_arcs(self, painter: QPainter, piece: Piece, lit: set[Phrase]) -> None:
-        """From phrase to phrase; or, while other bars are selected, from each of them to the bar it echoes."""
-        form, selected, theme = piece.sheet.form, self.session.selection.bars, colours()
+    def _draw_arcs(self, painter: QPainter, piece: Piece, phrases: list[Phrase], lit: set[Phrase]) -> None:
+        """To and from those phrases; or, while other bars are selected, from each to the bar that it echoes."""
+        form, selected, theme, seen = piece.sheet.form, self.session.selection.bars, colours(), self.view.bars
         if selected and not lit and len(selected) <= 16:
-            seen = self.view.bars
             for echo in form.echoes:
                 if echo.source != echo.bar and (echo.bar in selected or echo.source in selected and echo.bar in seen):
-                    self._arc(
-                        painter, range(echo.source, echo.source + 1), range(echo.bar, echo.bar + 1), QColor(theme.dim)
-                    )
+                    source, bar = (range(each, each + 1) for each in (echo.source, echo.bar))
+                    self._arc(painter, source, bar, QColor(theme.dim))
             return
+        visible = {phrase.first_bar for phrase in phrases if phrase.sung}
         latest: dict[str, Phrase] = {}
         for phrase in form.phrases:
-            if phrase.sung and (earlier := latest.get(phrase.letter)) and (not lit or phrase in lit):
+            earlier, latest[phrase.letter] = latest.get(phrase.letter), phrase
+            if earlier and not visible.isdisjoint((earlier.first_bar, phrase.first_bar)) and (not lit or phrase in lit):
                 tint = faded(theme.of_phrase(phrase.label), 1 if lit else 0.7)
                 self._arc(painter, earlier.span, phrase.span, tint, dashed=earlier.label != phrase.label)
-            latest[phrase.letter] = phrase
 
     def _arc(self, painter: QPainter, source: range, echo: range, colour: QColor, dashed: bool = False) -> None:
-        bars = self.view.bars
-        if (
-            echo.stop <= bars.start
-            or source.start >= bars.stop
-            or (source.stop <= bars.start and echo.start >= bars.stop)
-        ):
-            return
         start, end = ((self.view.bar_x(span.start) + self.view.bar_x(span.stop)) / 2 for span in (source, echo))
         start, end = max(start + 2, -200), min(end - 2, self.width() + 200)
+        if start >= end:  # all of it is out of sight
+            return
         foot, top = BLOCK_TOP - 1, BLOCK_TOP - min(9 + (end - start) / 22, 23)
         path = QPainterPath(QPointF(start, foot))
         path.cubicTo(start + (end - start) / 12, top, end - (end - start) / 12, top, end, foot)

@@ -8,7 +8,7 @@ from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import ids_of
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.notes import Notes
-from melograft.ui.miniatures import phrase_of_notes
+from melograft.ui.miniatures import phrase_of_notes, phrase_tints
 from melograft.ui.piano_roll import painting
 from melograft.ui.piano_roll.lane import REACH, Cursor, Gesture, Keys, Lane
 from melograft.ui.piano_roll.roll import editable
@@ -17,6 +17,7 @@ from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded
 
 _MARGIN = 5
+_PLAIN, _SELECTED = -1, -2  # stand for phrase indices
 
 
 class VelocityLane(Lane):
@@ -34,11 +35,11 @@ class VelocityLane(Lane):
         xs = (GUTTER + (notes.onset - view.left) * view.scale).round().astype(int)
         apart = np.diff(xs // 2, prepend=-9) != 0  # stems closer than this would hide each other
         notes, xs = notes[apart], xs[apart]
-        tints = [theme.of_phrase(phrase.label if piece.read else "A") for phrase in piece.sheet.form.phrases]
-        tints += [QColor(theme.in_hand), QColor(theme.text)]
-        which = np.where(painting.among(notes, piece.sheet.melody.note_ids), phrase_of_notes(piece.sheet, notes), -2)
-        which[painting.among(notes, self.session.selection.notes)] = -1
-        stems = [faded(tint, 0.5) for tint in tints]
+        phrases = phrase_of_notes(piece.sheet, notes)
+        tints = phrase_tints(piece, phrases) | {_PLAIN: QColor(theme.in_hand), _SELECTED: QColor(theme.text)}
+        which = np.where(painting.among(notes, piece.sheet.melody.note_ids), phrases, _PLAIN)
+        which[painting.among(notes, self.session.selection.notes)] = _SELECTED
+        stems = {index: faded(tint, 0.5) for index, tint in tints.items()}
         tops = height - 1 - notes.velocity * (height - _MARGIN) // 127
         for x, top, index in zip(xs.tolist(), tops.tolist(), which.tolist(), strict=True):
             painter.fillRect(x, top, 1, height - top, stems[index])

@@ -13,14 +13,14 @@ from statistics import mean
 import numpy as np
 import torch
 import typer
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.melody.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.layers import NumpyLayers
+from melograft.engine.melody.layers import NumpyLayers, trained_layers
 from melograft.engine.melody.part_features import part_features
-from melograft.engine.melody.part_network import score_parts
+from melograft.engine.melody.part_network import PART_MODEL, score_parts
+from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
 from melograft.engine.training.melody import train_parts
 from melograft.engine.training.melody_corpus import labelled, load_corpus, source_of
 from melograft.engine.training.melody_layers import TorchLayers
@@ -50,13 +50,8 @@ def highest_mean_pitch(song):
     return max(pitched_parts(song), key=lambda index: song.parts[index].notes.pitch.mean())
 
 
-def boosted_trees(corpus):
-    """On the network's own statistics of each part, with the same corrected labels."""
-    songs = [known for known in corpus if known.source in ("lakh", "free") and not known.held_out]
-    statistics = np.concatenate([heard(known.song).part_statistics for known in songs])
-    is_tune = np.concatenate([np.array(pitched_parts(known.song)) == known.part for known in songs])
-    trees = HistGradientBoostingClassifier(max_iter=200, random_state=0).fit(statistics, is_tune)
-    return lambda song: pitched_parts(song)[trees.decision_function(heard(song).part_statistics).argmax()]
+def boosted_trees(song):
+    return pitched_parts(song)[tree_scores(trained_layers(TREE_MODEL).weights, heard(song).part_statistics).argmax()]
 
 
 def short_run(training, running, corpus, work, steps):
@@ -87,9 +82,10 @@ def main(data: Path, work: Path = Path("build/training"), steps: int = 700):
     }
     finders = {
         "Highest mean pitch": highest_mean_pitch,
-        "Boosted trees": boosted_trees(corpus),
+        "Boosted trees": boosted_trees,
         **{name: partial(by_network, layers) for name, layers in networks.items()},
-        "Ours, as shipped": lambda song: rank_parts(song).part,
+        "Ours, fully trained": partial(by_network, trained_layers(PART_MODEL)),
+        "Ours with the trees, as shipped": lambda song: rank_parts(song).part,
     }
     songs = [labelled(read_midi(path), source_of(path)) for path in sorted(data.glob("melody-tracks/test/*.mid"))]
     songs = [known for known in songs if known]

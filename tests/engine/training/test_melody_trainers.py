@@ -12,7 +12,8 @@ from melograft.engine.melody.note_features import note_features
 from melograft.engine.melody.note_network import score_notes
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import score_parts
-from melograft.engine.training import melody, melody_notes
+from melograft.engine.melody.part_trees import tree_scores
+from melograft.engine.training import melody, melody_notes, melody_trees
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.melody_corpus import labelled, load_corpus
 from melograft.engine.training.melody_layers import TorchLayers, batched
@@ -75,6 +76,12 @@ def test_numpy_gives_what_torch_gave_alone_or_in_a_batch(score, heard, models):
     assert score(running, batched([heard, heard]))[len(expected) : 2 * len(expected)] == pytest.approx(
         expected, abs=0.01
     )
+
+
+def test_trees_learn_which_part_has_the_tune(data, models):
+    melody_trees.main(data, data / "work", 30, models / "grown.safetensors")
+    guitar, flute, pad, bass = tree_scores(layers.trained_layers("grown").weights, PARTS.part_statistics)
+    assert flute > max(guitar, pad, bass)
 
 
 def test_damaged_weights_are_named(models):

@@ -1,0 +1,97 @@
+"""Grow the part trees: `python -m melograft.engine.training.melody_trees DATA --work FOLDER`.
+
+They are boosted on the part network's own loss, a softmax over each song's parts that tolerates wrong labels.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import typer
+from numpy.random import Generator
+from numpy.typing import NDArray
+from rich.progress import track
+from safetensors.numpy import save
+
+from melograft.engine.files.atomic import replacing
+from melograft.engine.melody.part_trees import TREE_MODEL
+from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.training import melody_arranging as arranging
+from melograft.engine.training.melody import lesson, rearranged
+from melograft.engine.training.melody_corpus import Labelled, load_corpus
+from melograft.engine.weights import weights_path
+
+TREES, DEPTH = 800, 6
+_BINS, _COLUMNS_TRIED, _RATE, _SHRINKAGE = 32, 32, 0.07, 10.0
+
+
+def grow_trees(corpus: list[Labelled], count: int) -> dict[str, Floats]:
+    """Arrays with a row for each tree."""
+    rng = np.random.default_rng(0)
+    statistics, shares, doubts = zip(*_examples(corpus, rng), strict=True)
+    song = np.repeat(np.arange(len(shares)), list(map(len, shares)))
+    floor = (np.array(doubts) / np.bincount(song))[song]
+    trees = _boost(np.concatenate(statistics), np.concatenate(shares), song, floor, rng)
+    grown = zip(*track(islice(trees, count), "Growing trees", count), strict=True)
+    return {name: np.array(x, np.float32) for name, x in zip(("columns", "thresholds", "leaves"), grown, strict=True)}
+
+
+def _examples(corpus: list[Labelled], rng: Generator) -> Iterator[tuple[Floats, Floats, float]]:
+    """Each song as it is and rearranged once, wherever that leaves a tune and a choice."""
+    for known in track([known for known in corpus if not known.held_out], "Measuring parts"):
+        for song in (arranging.marked(known.song, known.part), rearranged(known, rng)):
+            each = lesson(song, known)
+            if each.part_share.any() and len(each.part_share) > 1:
+                yield each.heard.part_statistics, each.part_share, each.doubt
+
+
+def _boost(
+    x: Floats, share: Floats, song: Ints, floor: Floats, rng: Generator
+) -> Iterator[tuple[Ints, Floats, Floats]]:
+    edges = np.quantile(x[:: len(x) // 20_000 + 1], np.arange(1, _BINS) / _BINS, axis=0).T.astype(np.float32)
+    binned = np.array([np.searchsorted(edge, column) for edge, column in zip(edges, x.T, strict=True)], np.uint8)
+    varied = np.flatnonzero(edges[:, 0] < edges[:, -1])
+    score = np.zeros(len(x))
+    while True:
+        chance = np.exp(score) / np.bincount(song, np.exp(score))[song]
+        believed = share * chance / (chance + floor)
+        trust = np.bincount(song, believed)[song]
+        slope, curve = believed - trust * chance, trust * chance * (1 - chance)
+        # Most parts are soon ruled out, so rows are drawn by how much they still have to teach.
+        drawn = np.minimum((np.abs(slope) + curve) * 5 + 0.01, 1)
+        rows = np.flatnonzero(rng.random(len(x)) < drawn / 2)
+        sample = (binned[:, rows], slope[rows] / drawn[rows], curve[rows] / drawn[rows])
+        leaf, questions = np.zeros(len(x), np.int64), []
+        for depth in range(DEPTH):
+            column, cut = _best_question(rng.choice(varied, _COLUMNS_TRIED), leaf[rows], 2**depth, *sample)
+            leaf = 2 * leaf + (binned[column] > cut)
+            questions.append((column, cut))
+        values = _RATE * np.bincount(leaf, slope, 2**DEPTH) / (np.bincount(leaf, curve, 2**DEPTH) + _SHRINKAGE)
+        score += values[leaf]
+        columns, cuts = np.array(questions).T
+        yield columns, edges[columns, cuts], values
+
+
+def _best_question(
+    columns: Ints, leaf: Ints, leaves: int, binned: NDArray[np.uint8], slope: Floats, curve: Floats
+) -> tuple[int, int]:
+    places = leaf * _BINS + binned[columns]
+    g, h = (
+        np.array([np.bincount(place, x, leaves * _BINS) for place in places]).reshape(-1, leaves, _BINS).cumsum(2)
+        for x in (slope, curve)
+    )
+    gain = g**2 / (h + _SHRINKAGE) + (g[..., -1:] - g) ** 2 / (h[..., -1:] - h + _SHRINKAGE)
+    best, cut = divmod(int(gain.sum(1)[:, :-1].argmax()), _BINS - 1)
+    return int(columns[best]), cut
+
+
+def main(data: Path, work: Path = Path("build/training"), steps: int = TREES, out: Path | None = None) -> None:
+    """Grow the trees that give a second opinion on the melody's part. It takes a minute, so it starts afresh."""
+    trees = grow_trees(load_corpus(data, work), steps)
+    with replacing(out or weights_path(TREE_MODEL)) as file:
+        file.write(save(trees))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -11,7 +11,7 @@ from melograft.engine.analysis.written_chords import written_chords
 from melograft.engine.music.harmony import ChordSpan, Harmony, Key, KeySpan
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
-from melograft.engine.weights import load_weights, weights_path
+from melograft.engine.weights import load_weights, one_thread, weights_path
 
 CHORD_CHANGE_COST = 1.0
 KEY_CHANGE_COST, STRAY_NOTE_COST = 30.0, 10.0
@@ -54,6 +54,7 @@ def best_path(scores: Floats, change_costs: Floats) -> Ints:
     return np.asarray(path)
 
 
+@one_thread()
 @torch.inference_mode()
 def _scores(network: HarmonyNetwork, features: Floats) -> tuple[Floats, Floats, Floats]:
     """Log chances of chords, log odds of changes and log chances of keys; in windows, to bound the memory."""

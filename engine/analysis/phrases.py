@@ -17,7 +17,7 @@ from melograft.engine.music.form import Form, Phrase
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
-from melograft.engine.weights import load_weights, weights_path
+from melograft.engine.weights import load_weights, one_thread, weights_path
 
 WINDOW_BARS, CONTEXT_BARS = 192, 40
 LEAST_CHANCE = 0.3
@@ -45,6 +45,7 @@ def find_form(song: Song, tune: Notes, harmony: Harmony, network: PhraseNetwork 
     return Form(tuple(phrases), find_echoes(song, tune))
 
 
+@one_thread()
 @torch.inference_mode()
 def _phrase_scores(network: PhraseNetwork, views: BarViews) -> Floats:
     """In windows, since the network compares every bar with every other."""

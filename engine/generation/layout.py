@@ -14,7 +14,7 @@ from melograft.engine.generation.ranking import pausing
 from melograft.engine.music.notes import Floats, Ints
 
 BEAM, MOST_SOURCES = 24, 128
-FORM, JUMP, PICKUP, LEAP, BREATH, CADENCE, PLACE, RARE_METRE, CHANCE = 0.8, 0.5, 0.15, 0.3, 0.6, 0.2, 0.12, 3.0, 0.08
+FORM, JUMP, PICKUP, LEAP, BREATH, CADENCE, PLACE, RARE_METRE, CHANCE = 0.8, 0.5, 0.15, 0.3, 0.4, 0.2, 0.12, 3.0, 0.12
 
 
 def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: np.random.Generator) -> Ints:

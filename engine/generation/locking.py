@@ -81,6 +81,6 @@ class Locking:
 def _check_range(score: Score, locked: Notes, pitch_range: tuple[int, int] | None) -> None:
     if pitch_range and len(outside := locked[(locked.pitch < pitch_range[0]) | (locked.pitch > pitch_range[1])]):
         note = next(iter(outside))
-        name = f"{score.sheet.harmony.key.spell(note.pitch % 12)}{note.pitch // 12 - 1}"
+        name = score.sheet.harmony.key.pitch_name(note.pitch)
         bar = int(score.sheet.song.bar_at(note.onset)) + 1
         raise ImpossibleLimits(f"The locked {name} in bar {bar} is outside the range; unlock it or widen the range.")

@@ -16,10 +16,10 @@ from melograft.engine.generation.sampler import Context
 from melograft.engine.music.notes import Floats, Ints
 
 # Weights, chosen on validation songs.
-FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 2.8, 0.8, 0.8, 0.5, 0.1
-CLOSENESS, SURPRISE = 1.9, 0.8
+FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 3.0, 0.8, 0.8, 0.5, 0.1
+CLOSENESS, SURPRISE = 3.0, 1.1
 BREATH, CADENCE, PICKUP = 1.1, 0.25, 0.1
-FIT, CHORD_JUMP = 1.2, 0.06
+FIT, CHORD_JUMP = 1.0, 0.06
 LEAP, MONOTONY = 0.15, 0.08
 
 

@@ -15,7 +15,7 @@ from melograft.engine.music.notes import Ints
 
 DRAWS = (16, 0)  # bars decoded for each place, in each pass
 SHORT_BARS = 10  # a take this short can afford its passes twice
-SHORTLIST, CONTENDING = 12, 0.5  # only this many, this near the best, are worth the decoder's opinion
+SHORTLIST, CONTENDING = 12, 0.7  # only this many, this near the best, are worth the decoder's opinion
 CHANCE = 0.01
 
 

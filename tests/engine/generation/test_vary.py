@@ -87,6 +87,7 @@ def test_transposing_moves_the_band_but_not_the_drums():
 
 
 def test_attention_looks_only_back_and_finds_the_repeat():
-    for matrix in attention_matrices(example("Ode to Joy")).values():
+    matrices = attention_matrices(example("Ode to Joy"))
+    for matrix in matrices.values():
         assert np.allclose(matrix.sum(1), 1, atol=1e-4) and not np.triu(matrix, 1).any()
-        assert matrix[4].argmax() == 0 and matrix[0, 0] == 1
+    assert matrices["Tune, first half"][4:7].argmax(1).tolist() == [0, 1, 2]

@@ -4,6 +4,7 @@ python -m tests.benchmarks.live
 
 The baseline for a key is FluidSynth's own MIDI input, with no Python between the port and the synth. Both synths hear
 the same keys at the same time, and `jack_midisine` marks in the audio the very frame at which each key arrived.
+Run it where JACK may have real-time priority: without, its stand-in for a sound card loses time on a busy machine.
 """
 
 import subprocess
@@ -26,7 +27,7 @@ from tests.hearing import RATE
 from tests.stage import Peer, jack_connections, jack_server, keystrokes, listening, running
 
 PERIOD_MS = 1000 * 256 / RATE
-SQUARE_WAVE = 80
+SQUARE_WAVE, SIDE_STICK = 80, 37
 PLAIN_FLUIDSYNTH = f"""
 import sys, fluidsynth
 synth = fluidsynth.Synth(gain=0.5, samplerate=48000, **{{"audio.jack.id": "Melograft plain", "synth.reverb.active": 0,
@@ -109,7 +110,7 @@ def key_to_sound(player, keyboard, keys=100):
 
 def playback_timing(player, loops=100):
     bpm = 233  # so that a loop is no whole number of milliseconds or of audio blocks
-    player.load(song(part((8, 0.1, 84), (8.5, 0.1, 84), program=SQUARE_WAVE), bpm=bpm))
+    player.load(song(part((8, 0.1, SIDE_STICK), (8.5, 0.1, SIDE_STICK), program=0, drums=True), bpm=bpm))
     player.set_loop((8 * 480, 9 * 480))
     player.set_looping(True)
     step = 30 / bpm * RATE
@@ -124,7 +125,10 @@ def playback_timing(player, loops=100):
     player.stop()
     player.set_looping(False)
     expected = np.rint(int((np.abs(audio) > 0.005).argmax()) + step * np.arange(2 * loops + 1)).astype(int)
-    errors = (attacks(audio, expected) - expected) / RATE * 1000
+    # Each hit is found by matching it to the first, which the last one's reverberation does not mislead.
+    first, reach = audio[expected[0] : expected[0] + RATE // 50], RATE // 25
+    lags = [np.correlate(audio[frame - reach : frame + reach + len(first)], first).argmax() for frame in expected]
+    errors = (np.array(lags) - reach) / RATE * 1000
     print(f"Playback of {len(errors)} notes, off their times: {spread(np.abs(errors - np.median(errors)))}")
     print(f"Drift over {loops} loops: {errors[-20:].mean() - errors[:20].mean():+.2f} ms")
 
@@ -156,7 +160,7 @@ def main():
         window.start(example_paths()[:2])
         window.show()
         until(lambda: not any(piece.pending for piece in window.document.project.pieces))
-        with jack_server(), closing(Player()) as player, Peer("keyboard") as keyboard:
+        with jack_server(realtime=True), closing(Player()) as player, Peer("keyboard") as keyboard:
             until(lambda: player.devices.audio_output and keyboard.out_port in player.devices.open_inputs)
             counts = keep_busy(window)
             print(f"The audio buffer is {PERIOD_MS:.1f} ms, and is not taken off.")

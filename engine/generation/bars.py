@@ -186,4 +186,5 @@ def first_equals(*columns: NDArray[Any]) -> Ints:
     """For each row, the first row that is the same in all these columns."""
     firsts: dict[bytes, int] = {}
     rows = np.column_stack(columns)
-    return np.array([firsts.setdefault(row.tobytes(), index) for index, row in enumerate(rows)], np.int64)
+    keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
+    return np.fromiter(map(firsts.setdefault, keys, range(len(keys))), np.int64)

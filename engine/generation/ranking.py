@@ -19,7 +19,7 @@ from melograft.engine.music.notes import Floats, Ints
 FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 3.0, 0.8, 0.8, 0.5, 0.1
 CLOSENESS, SURPRISE = 3.0, 1.1
 BREATH, CADENCE, PICKUP = 1.1, 0.25, 0.1
-FIT, CHORD_JUMP = 1.0, 0.06
+FIT, NEW_FIT, CHORD_JUMP = 1.0, 3.5, 0.06
 LEAP, MONOTONY = 0.15, 0.08
 
 
@@ -130,14 +130,12 @@ class Ranking:
             merits -= self._join_faults(bar + 1, proposals, after)[:, 0]
 
         # A bar should suit its chords as well as the content's tune did.
-        wanted_fit = material.fits[proposals["home"]]
+        wanted_fit, weight = material.fits[proposals["home"]], FIT
         if commission.given_chords[bar]:
             proposals = tokens.with_notes(np.repeat(bars[bar], len(proposals)), proposals)
             if (bars["chords"][bar] != material.bars["chords"][bars["home"][bar]]).any():
-                wanted_fit = np.maximum(material.fits.mean() + 0.05, 0.7)
-        merits -= (
-            FIT * max(commission.loyalty, 1) * np.maximum(np.minimum(wanted_fit, 0.85) - tokens.chord_fit(proposals), 0)
-        )
+                wanted_fit, weight = np.maximum(material.fits.mean() + 0.05, 0.7), NEW_FIT * commission.loyalty
+        merits -= weight * np.maximum(np.minimum(wanted_fit, 0.85) - tokens.chord_fit(proposals), 0)
         return np.asarray(merits)
 
     def _closeness(self, bar: int, to_content: Floats) -> Floats:

@@ -63,6 +63,8 @@ class HierarchicalVae(nn.Module):
         z, states, content_kl = self.encode(tokens, chords)
         codes, form_kl = self.arrange(z, states)
         before = self.tokens(nn.functional.pad(tokens[..., :-1], (1, 0)))
+        # A decoder that always sees the true last step learns to do without its code.
+        before = before * (torch.rand(*tokens.shape, 1) >= 0.5 * self.training)
         heard = torch.cat([before, chords, codes[:, :, None].expand(-1, -1, SIXTEENTHS, -1)], -1).flatten(0, 1)
         logits = self.out(self.local_decoder(heard)[0])
         return nn.functional.cross_entropy(logits.flatten(0, 1).float(), tokens.flatten()), content_kl + form_kl

@@ -18,7 +18,7 @@ from melograft.engine.training.vae_baselines import HOLD, AttentionVae, Hierarch
 from melograft.engine.training.vae_corpus import lead_sheet_bars, load_corpus
 from tests.benchmarks.generator.cases import unseen
 
-BUDGET, ABLATION_BUDGET = 1000, 400  # steps of about 512 bars
+BUDGET, ABLATION_BUDGET = 3000, 400  # steps of about 512 bars
 
 
 def stretches(tunes, bars):

@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -21,6 +22,12 @@ def run(paths: list[Path]) -> int:
         window = Window(models)
         window.start(paths)
         window.show()
-        gc.freeze()  # or each full collection would walk all of Qt's classes, and drop frames
-        gc.enable()
+        favour_frames()
         return app.exec()
+
+
+def favour_frames() -> None:
+    """Settings for once the window is built."""
+    gc.freeze()  # or each full collection would walk all of Qt's classes
+    gc.enable()
+    sys.setswitchinterval(0.0005)  # painting lets go of the GIL often, and must not wait long for a busy thread

@@ -9,7 +9,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from melograft.engine.editing.jobs import Job, Reply, serve
 
@@ -23,13 +23,14 @@ class ModelProcess(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.busy = False
+        self.busy, self._running = True, False
         self._listener: Listener | None = None
         self._closed = False
         # A large song fills the pipe until the other side reads it, which it cannot while it imports torch.
         self._sender = ThreadPoolExecutor(1)
         self._heard.connect(self._pass_on)
-        self._start()
+        # It starts with its first job, and takes none until the window is up: torch's import would slow that down.
+        QTimer.singleShot(0, self, lambda: self._pass_on((Reply.DONE, None)))
 
     def run(self, job: Job, listener: Listener) -> None:
         if not self._running:
@@ -40,14 +41,15 @@ class ModelProcess(QObject):
 
     def cancel(self) -> None:
         """Nothing more of the running job is heard."""
-        if self.busy:
+        if self.busy and self._listener:
             self._listener = None
             self._sender.submit(self._pipe.send, None)
 
     def close(self) -> None:
         self._closed = True
-        self.process.kill()
-        self.process.join()
+        if self._running:
+            self.process.kill()
+            self.process.join()
         self._sender.shutdown()
 
     def _start(self) -> None:

@@ -3,7 +3,6 @@
 SONGS is a folder of usual MIDI files.
 """
 
-import gc
 import os
 import re
 import subprocess
@@ -21,6 +20,7 @@ import typer
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from melograft.desktop import favour_frames
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Excerpt
 from melograft.engine.files.midi_in import read_midi
@@ -87,10 +87,10 @@ def open_song(window, path):
     before, start = window.document.piece, perf_counter()
     window.files.open_paths([path])
     wait_until(lambda: window.document.piece is not before)
-    window.repaint()
+    QApplication.processEvents()  # paints
     drawn = perf_counter()
     wait_until(lambda: "melody" not in window.document.piece.pending)
-    window.editor.repaint()
+    QApplication.processEvents()
     lit = perf_counter()
     settle(window)
     return (drawn - start) * 1000, (lit - start) * 1000
@@ -148,7 +148,7 @@ def main(songs: Path, usual: int = 20):
         window.show()
         QApplication.processEvents()
         window.repaint()
-        gc.freeze()  # as desktop.run does
+        favour_frames()
         pulse.longest_ms()
         settle(window)
         stalls = {"while the models load": pulse.longest_ms()}

@@ -21,7 +21,7 @@ from melograft.engine.training.melody_layers import TorchLayers, batched
 from melograft.engine.training.melody_muon import muon_steps
 from melograft.engine.weights import weights_path
 
-STEPS, BATCH_SONGS = 4_000, 16
+STEPS, BATCH_SONGS = 9_000, 16
 _SOURCE_SHARES = {"lakh": 0.76, "free": 0.14, "pop909": 0.06, "nottingham": 0.04}
 # How often a label is wrong, when lyrics have confirmed it and when nothing has.
 _DOUBT_IF_SUNG, _DOUBT = 0.005, 0.08

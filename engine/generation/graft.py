@@ -21,7 +21,7 @@ from melograft.engine.generation.opening import Opening, place_opening
 from melograft.engine.generation.outline import Outline, outline_of_form, outline_of_song
 from melograft.engine.generation.performance import NEW, humanised, performed
 from melograft.engine.generation.quotes import runs
-from melograft.engine.generation.rekey import in_briefed_key
+from melograft.engine.generation.rekey import in_briefed_key, without_neighbour_keys
 from melograft.engine.generation.score import Score, check_length, sung_score
 from melograft.engine.generation.staging import staged
 from melograft.engine.generation.vae import Vae, trained_vae
@@ -65,6 +65,7 @@ class Graft:
     @classmethod
     @one_thread()
     def of(cls, vae: Vae, content: Sheet, reference: Sheet | Form, brief: Brief) -> "Graft":
+        content = without_neighbour_keys(content)
         first_tick = int(content.tune.onset[0]) + content.song.ticks_per_quarter if len(content.tune) else 0
         score = sung_score(in_briefed_key(content, content.harmony.key_at(first_tick), brief))
         first = int(score.sung.argmax())

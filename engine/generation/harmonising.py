@@ -7,7 +7,7 @@ import numpy as np
 from melograft.engine.errors import InvalidInput
 from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.chart import BarChords, contrasting, cycled, transposed, triad
-from melograft.engine.generation.outline import VARIANT, Outline
+from melograft.engine.generation.outline import Outline
 from melograft.engine.generation.score import Score
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints
@@ -45,8 +45,8 @@ def contrasting_chart(content: Score, outline: Outline, key: Key, rng: np.random
     """Chords of their own for the new sections that begin after the content has run out, so that they do not drone."""
     left = len(np.unique(tokens.first_equals(content.bars["pitch"][content.sung])))
     is_new = outline.sung & (outline.repeats == np.arange(len(outline.sung)))
-    earlier = np.tril(outline.kinship * outline.sung, -1)
-    model, is_variant = earlier.argmax(1), earlier.max(1) >= VARIANT
+    model, kinship = outline.models
+    is_variant = (kinship > 0) | outline.sung & ~is_new
     chart: dict[int, BarChords] = {}
     which = int(rng.integers(100))
     for section in _sections(outline, short=left <= _SECTION_BARS):
@@ -55,10 +55,11 @@ def contrasting_chart(content: Score, outline: Outline, key: Key, rng: np.random
             which += 1
             chords = dict(zip(section, contrasting(key, len(section), which), strict=True))
             chart |= {bar: (chords[bar],) for bar in bars}
-        for bar in bars:
-            if is_variant[bar] and (first := int(outline.repeats[model[bar]])) in chart:
+        # A variant of an earlier section's bar has that bar's chords.
+        for bar in (bar for bar in bars if is_variant[bar] and model[bar] < section.start):
+            if (first := int(outline.repeats[model[bar]])) in chart:
                 chart[bar] = chart[first]
-            elif is_variant[bar]:
+            else:
                 chart.pop(bar, None)
         left -= len(bars)
     if (last := int(outline.repeats[outline.last])) in chart:

@@ -14,7 +14,8 @@ from melograft.engine.generation.ranking import pausing
 from melograft.engine.music.notes import Floats, Ints
 
 BEAM, MOST_SOURCES = 24, 128
-FORM, JUMP, PICKUP, LEAP, BREATH, CADENCE, PLACE, RARE_METRE, CHANCE = 0.8, 0.5, 0.15, 0.3, 0.4, 0.2, 0.12, 3.0, 0.12
+FORM, ECHO, JUMP, PICKUP, LEAP = 0.8, 0.5, 0.5, 0.15, 0.3
+BREATH, CADENCE, PLACE, RARE_METRE, CHANCE = 0.4, 0.2, 0.12, 3.0, 0.12
 
 
 def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: np.random.Generator) -> Ints:
@@ -42,6 +43,8 @@ def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: 
             for x in (weights, weights * wanted[bar])
         )
         grown = totals[:, None] + joined + len(places) * costs[bar] + near @ kinship**2 - 2 * aim @ kinship
+        model, akin = (column[bar] for column in outline.models)
+        grown += ECHO * len(places) * np.maximum(akin - kinship[beam[:, model]], 0)
         if bar in opening:
             grown[:, sources != firsts[opening[bar]]] = np.inf
         best = np.argsort(grown, axis=None)[: min(BEAM, int(np.isfinite(grown).sum()))]

@@ -13,6 +13,8 @@ from melograft.engine.generation.vae import Vae
 from melograft.engine.music.notes import Flags, Floats, Ints
 
 WIDEST_STEP = 7  # semitones; a wider move is a leap that a singer feels
+# Two bars heard cold surprise the decoder unduly, so a tune counts as having this many usual notes besides its own.
+_USUAL_SURPRISE, _DOUBT = 1.3, 20
 _LEAST_COMPASS, _HEADROOM = 14, 2
 
 
@@ -64,6 +66,7 @@ def material_of(vae: Vae, score: Score) -> Material:
     bars = score.bars[score.sung]
     bars["breath"] = Breath.ANY
     losses = vae.decoder(bars, vae.decoder.silence(len(bars)), np.zeros(len(bars), np.int64))
+    nats = float((losses.onsets + losses.pitches).sum())
     _, step = np.nonzero(bars["pitch"])
     pitch = bars["pitch"][bars["pitch"] > 0].astype(np.int64)
 
@@ -77,7 +80,7 @@ def material_of(vae: Vae, score: Score) -> Material:
         score,
         Heard.of(vae, score.bars),
         _pickups(score),
-        float((losses.onsets + losses.pitches).sum()) / (len(pitch) + len(bars)),
+        (nats + _USUAL_SURPRISE * _DOUBT) / (len(pitch) + len(bars) + _DOUBT),
         np.where(score.sung, tokens.chord_fit(score.bars), tokens.chord_fit(bars).mean()),
         len(pitch) / len(bars),
         float(np.mean(np.diff(pitch) == 0)) if len(pitch) > 1 else 0,

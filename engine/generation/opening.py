@@ -42,7 +42,7 @@ def place_opening(content: Score, outline: Outline) -> tuple[Outline, Opening]:
     # An opening bar that repeats another, or was silent, goes its own way. So does a last bar that would run on.
     apart = fixed & ((outline.repeats != bar) | ~outline.sung)
     last = outline.last
-    apart[last] |= not fixed[last] and (fixed[outline.repeats[last]] or not outline.ends_well)
+    apart[last] |= not fixed[last] and (fixed[outline.repeats[last]] or outline.last_onset > 0.75)
     outline = replace(outline, sung=outline.sung | fixed).parted(np.where(apart, bar, -1), led)
     returns = fixed[outline.repeats] & (place == place[outline.repeats])
     return outline, Opening(bars, ours - 1, led & ~fixed, returns)

@@ -13,7 +13,7 @@ from melograft.engine.generation.form_attention import Attention
 from melograft.engine.generation.hearing import Heard, whole_bars
 from melograft.engine.generation.score import Score
 from melograft.engine.generation.vae import Vae
-from melograft.engine.music.form import Echo, Form, Relation
+from melograft.engine.music.form import Echo, Form, Phrase, Relation
 from melograft.engine.music.notes import Flags, Floats, Ints
 
 VARIANT = 0.65  # from this kinship on, a bar is heard as another's variant
@@ -25,6 +25,7 @@ _KINSHIP = {
     Relation.VARIATION: ((1, 1, 1), (0.6, 0.4, 0.3)),
     Relation.RHYTHM: ((1, 0.4, 0.15), (1, 0.4, 0.15)),
 }
+_SAME_SECTION, _FAINT = 0.5, 0.35
 _USUAL_NOTES = 3  # in a half bar, for a form that has none
 
 
@@ -43,7 +44,7 @@ class Outline:
     busyness: Floats  # its notes, as a multiple of the tune's usual; NaN where the form leaves it open
     closes: Flags  # a phrase comes to rest on the tonic here
     entries: Floats  # after a silence, how far into the bar the tune comes in; else 0
-    ends_well: bool  # the last bar comes to rest as it is, so its earlier repeats can too
+    last_onset: float  # how far into its bar the last note starts
     sequences: dict[int, tuple[int, int]]  # a bar's model, and how many scale steps it has moved
 
     @property
@@ -53,6 +54,20 @@ class Outline:
     @cached_property
     def form_places(self) -> Ints:
         return places_in_phrases(self.form)
+
+    @cached_property
+    def models(self) -> tuple[Ints, Floats]:
+        """The earlier bar that each is a variant of, and their kinship; 0 for a bar that is no variant.
+
+        A returning section is heard as the same tune even where new words have changed its rhythm.
+        """
+        kinship = np.tril(self.kinship * self.stated * (self.repeats[:, None] != self.repeats), -1)
+        firsts: dict[str, Phrase] = {}
+        for phrase in (phrase for phrase in self.form.phrases if phrase.sung):
+            first = firsts.setdefault(phrase.letter, phrase)
+            pairs = np.array(list(zip(phrase.span, first.span, strict=False))).T
+            kinship[*pairs] += _SAME_SECTION * (kinship[*pairs] > _FAINT) * (1 - kinship[*pairs])
+        return kinship.argmax(1), kinship.max(1) * (kinship.max(1) >= VARIANT)
 
     def parted(self, *kinds: np.ndarray) -> "Outline":
         """Bars stay repeats of each other only if they are also of the same kinds."""
@@ -98,7 +113,7 @@ def outline_of_song(vae: Vae, score: Score) -> Outline:
         heard.counts.sum(1) / heard.counts[sung].sum(1).mean(),
         (bars["breath"] == Breath.CLOSES) & (phrase_ends | ~np.append(sung[1:], False)),
         tokens.first_step(bars) / bars["steps"] * after_silence,
-        bool(tokens.last_step(bars[last]) <= 0.75 * bars["steps"][last]),
+        float(tokens.last_step(bars[last]) / bars["steps"][last]),
         sequences,
     )
 
@@ -140,7 +155,7 @@ def outline_of_form(vae: Vae, form: Form) -> Outline:
         np.full(count, np.nan),
         closes,
         np.zeros(count),
-        True,
+        0.25,
         sequences,
     )
 

@@ -7,20 +7,19 @@ that 1 is the whole of one bar's worth, and looks at the bars on both sides.
 import numpy as np
 
 from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.bars import DEGREE, PAUSE, Bars, Breath
+from melograft.engine.generation.bars import BEAT, DEGREE, PAUSE, Bars, Breath
 from melograft.engine.generation.draft import Commission, Draft
 from melograft.engine.generation.hearing import Heard
 from melograft.engine.generation.material import WIDEST_STEP
-from melograft.engine.generation.outline import VARIANT
 from melograft.engine.generation.sampler import Context
 from melograft.engine.music.notes import Floats, Ints
 
 # Weights, chosen on validation songs.
-FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 3.0, 0.8, 0.8, 0.5, 0.1
+FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 3.0, 1.5, 0.8, 0.5, 0.1
 CLOSENESS, SURPRISE = 3.0, 1.1
-BREATH, CADENCE, PICKUP = 1.1, 0.25, 0.1
+BREATH, CADENCE, ENDING, PICKUP = 1.1, 0.4, 1.6, 0.1
 FIT, NEW_FIT, CHORD_JUMP = 1.0, 3.5, 0.06
-LEAP, MONOTONY = 0.15, 0.08
+LEAP, MONOTONY = 0.3, 0.1
 
 
 def pausing(gaps: Floats) -> Floats:
@@ -91,10 +90,8 @@ class Ranking:
         in_place = [self._merits_at(int(bar), proposals, to_content) for bar in places[firsts]]
         merits = FORM * outline.sung.sum() * (form - self.form.value) + counts @ np.array(in_place)
         # A correlation is content with faint echoes, where a listener is not.
-        wanted = (outline.kinship[places[0]] * outline.stated[places[0]])[: places[0] + 1] * (
-            outline.repeats[: places[0] + 1] != places[0]
-        )
-        faint = ECHO * (wanted.max() >= VARIANT) * np.maximum(wanted.max() - to_draft[:, wanted.argmax()], 0)
+        model, wanted = (column[places[0]] for column in outline.models)
+        faint = ECHO * np.maximum(wanted - to_draft[:, model], 0)
         return np.asarray(merits / len(places) - faint - self._faults(int(places[0]), proposals))
 
     def surprises(self, bar: int, proposals: Bars, context: Context) -> Floats:
@@ -196,6 +193,10 @@ class Ranking:
         kin = np.flatnonzero(outline.sung & (outline.repeats != bar) & (outline.kinship[bar] < 0.99))
         written = {row.tobytes() for row in bars["pitch"][kin[kin < bar]]}
         faults += FALSE_REPEAT * np.array([row.tobytes() in written for row in proposals["pitch"]])
+        if bar == self.commission.ending:  # the last note comes on a beat, and no later than the form's
+            step = tokens.last_step(proposals)
+            late = np.maximum(step / proposals["steps"] - min(outline.last_onset, 0.5), 0)
+            faults += ENDING * (late + 0.2 * (step % BEAT > 0))
         if bar in outline.sequences:
             model, steps = outline.sequences[bar]
             onsets = bars["pitch"][model] > 0

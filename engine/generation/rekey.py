@@ -28,6 +28,16 @@ def in_briefed_key(sheet: Sheet, old: Key, brief: Brief, locked: frozenset[int] 
     return sheet.transposed(nearest_interval(new.tonic - old.tonic)) if new.tonic != old.tonic else sheet
 
 
+def without_neighbour_keys(sheet: Sheet) -> Sheet:
+    """A stretch in the relative key, or a fifth away, is a colour of the main key and must not be transposed into it."""
+    main = sheet.harmony.key
+    keys = tuple(
+        span._replace(key=main) if (span.key.major_tonic - main.major_tonic) % 12 in (0, 5, 7) else span
+        for span in sheet.harmony.keys
+    )
+    return replace(sheet, harmony=replace(sheet.harmony, keys=keys))
+
+
 def _key_for(progression: Progression, key: Key) -> Key:
     """The key in which a tune in `key` could be sung over these chords: its own, unless they are plainly elsewhere."""
     tones = [tone for bar in progression for chord in bar if chord for tone in chord.tones]

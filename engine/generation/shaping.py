@@ -39,7 +39,7 @@ def ended(bars: Bars, given_chords: bool) -> Bars:
     """Each bar with a last note that is held to the bar line: the tonic, if the chord may have it."""
     steps = bars["steps"].astype(np.int64)
     shapes = []
-    for latest in (steps // 2, np.maximum(steps - BEAT, 0)):
+    for latest in (0 * steps, steps // 2, np.maximum(steps - BEAT, 0)):
         stopped, step = _stopped(bars, latest)
         goals = 1 << tokens.tonic(bars)
         if given_chords:

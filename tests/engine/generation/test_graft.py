@@ -10,7 +10,7 @@ from melograft.engine.generation.graft import graft
 from melograft.engine.generation.quotes import runs
 from melograft.engine.generation.score import write_score
 from melograft.engine.music.form import Echo, Form, Phrase, Relation
-from melograft.engine.music.harmony import Key
+from melograft.engine.music.harmony import Key, KeySpan
 from melograft.engine.music.sheet import Melody
 from melograft.engine.music.take import Brief, ChordSource, Making
 from melograft.engine.music.time import Metre
@@ -108,6 +108,15 @@ def test_a_content_that_changes_metre_keeps_its_opening_in_both():
     sheet = take_of(content, "A4 A4").sheet
     assert np.diff(sheet.song.bar_lines)[[0, 1, 4, 5]].tolist() == [1920, 1440, 1920, 1440]
     assert bars_of(sheet)[:2] == bars_of(content)[:2]
+
+
+def test_a_content_that_modulates_is_brought_into_the_key_of_its_opening():
+    verse = "C4 E4 G4 E4 | F4 A4 G4:2 | E4 D4 C4 D4 | C4:4"
+    content = lead_sheet(f"{verse} | Db4:2 F4 Ab4 | Gb4 Bb4 Db5:2 | Ab4 Gb4 F4 Eb4 | Db4:4", "C F G C Db Gb Ab Db")
+    keys = KeySpan(0, 7680, Key(0)), KeySpan(7680, 15360, Key(1))
+    take = take_of(replace(content, harmony=replace(content.harmony, keys=keys)), "A8", freedom=0)
+    assert any(origin.making == Making.COPIED and origin.bar >= 4 for origin in take.origins)
+    assert set(take.sheet.song.pitched_notes.pitch % 12) <= set(Key().scale)
 
 
 def test_a_tie_over_the_bar_line_is_not_struck_twice():

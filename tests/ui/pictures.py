@@ -30,10 +30,10 @@ def test_take_the_pictures(composer):
         widget = editor.parentWidget() if editor_only else widget
         assert widget.grab().save(str(IMAGES / f"{name}.png"))
 
-    composer.carry(composer.song("Amazing Grace"), composer.song("Greensleeves"))
+    composer.carry(composer.song("Jingle Bells"), composer.song("Greensleeves"))
     composer.wait_for_models()
     composer.press("S")
-    composer.click(composer.bar(editor.ruler, 7, 0))
+    composer.click(composer.bar(editor.ruler, 16, 0))
     take("window")
 
     composer.click(composer.song("Jingle Bells"))

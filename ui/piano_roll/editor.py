@@ -187,7 +187,7 @@ class _Landing(QWidget):
         area = QRectF(
             left, editor.ruler.height(), right - left, editor.roll.geometry().bottom() - editor.ruler.height()
         )
-        card = QRectF(0, editor.roll.y() + 16, 380, 88)
+        card = QRectF(0, area.bottom() - 100, 380, 88)
         card.moveLeft(min(max(area.center().x() - 190, GUTTER + 8), self.width() - 388))
         words = card.adjusted(14, 10, -14, -58)
         with QPainter(self) as painter:

@@ -39,8 +39,9 @@ class Ruler(Lane):
                 x, number = round(view.bar_x(bar)), piece.bar_number(bar)
                 metre = metres.get(int(piece.song.bar_lines[bar]), "")
                 painter.fillRect(x - 1, 7, 1, height - 7, QColor(theme.line))
-                text = f"{number if number > 0 else 'lead-in' if number == 0 else ''}  {metre}".rstrip()
-                write(painter, QRectF(x + 3, 4, view.bar_x(bar + stride) - x + 8, 17), text, theme.dim, font(10))
+                room = view.bar_x(bar + stride) - x
+                name = "lead-in" if number == 0 and room > 44 else number if number >= 0 else ""
+                write(painter, QRectF(x + 3, 4, room + 8, 17), f"{name}  {metre}".rstrip(), theme.dim, font(10))
         painter.fillRect(0, height - 1, self.width(), 1, QColor(theme.line))
 
     def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, Concatenate, ParamSpec
@@ -30,17 +31,25 @@ class SoundProcess:
         self.requests_made, self.closed = 0, False
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
         self._latest_song: Song | None = None
+        self._preferences, self._tell = preferences, tell
+        self._running: tuple[BaseProcess, Thread] | None = None
+
+    def start(self) -> None:
+        """Requests that were made before are kept for it."""
+        if self._running or self.closed:
+            return
         context = multiprocessing.get_context("spawn")
         their_requests, requests = context.Pipe(duplex=False)
         reports, their_reports = context.Pipe(duplex=False)
-        self._process = context.Process(
-            target=_serve, args=(their_requests, their_reports, preferences), name="melograft-sound", daemon=True
+        process = context.Process(
+            target=_serve, args=(their_requests, their_reports, self._preferences), name="melograft-sound", daemon=True
         )
         with their_requests, their_reports:
-            self._process.start()
+            process.start()
         Thread(target=self._pass_on, args=(requests,), daemon=True).start()
-        self._listener = Thread(target=_listen, args=(reports, tell), daemon=True)
-        self._listener.start()
+        listener = Thread(target=_listen, args=(reports, self._tell), daemon=True)
+        listener.start()
+        self._running = process, listener
 
     def ask(
         self, method: Callable[Concatenate[Studio, Arguments], None], *arguments: Arguments.args, **_: Arguments.kwargs
@@ -58,10 +67,12 @@ class SoundProcess:
         """Waits for it to end its notes, unless a driver has hung."""
         self.closed = True
         self._requests.put(None)
-        self._process.join(_CLOSING_SECONDS)
-        self._process.kill()
-        self._process.join()
-        self._listener.join()
+        if self._running:
+            process, listener = self._running
+            process.join(_CLOSING_SECONDS)
+            process.kill()
+            process.join()
+            listener.join()
 
     def _pass_on(self, line: Connection) -> None:
         laid_out: Song | None = None

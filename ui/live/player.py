@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from melograft.engine.live.messages import Message
 from melograft.engine.live.preferences import read_preferences, write_preferences
@@ -46,6 +46,7 @@ class Player(QObject):
         self._told.connect(self._hear, Qt.ConnectionType.QueuedConnection)
         self._process = SoundProcess(self.preferences, self._told.emit)
         self._closed = False
+        QTimer.singleShot(0, self, self._process.start)  # once the window is up, which it would otherwise slow
 
     @property
     def position(self) -> int:
@@ -240,6 +241,7 @@ class Player(QObject):
     def _revive(self) -> None:
         if self._process.closed and not self._closed:
             self._process, self._requests_before_jump = SoundProcess(self.preferences, self._told.emit), 0
+            self._process.start()
             self._update_sound()
             self.set_click(self._click)
             self.set_speed(self._speed)

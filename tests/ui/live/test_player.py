@@ -76,12 +76,12 @@ def test_the_playhead_stays_in_the_loop_and_keeps_its_beat_in_a_song_of_another_
 def test_if_the_sound_process_dies_the_recording_is_kept_and_sound_comes_back(qapp, qtbot, until):
     others, drawn, problems = set(multiprocessing.active_children()), [], []
     with closing(Player()) as player:
-        (process,) = set(multiprocessing.active_children()) - others
         player.recording.connect(drawn.append)
         player.prefer(count_in=False)
         player.record()
         player.press(Message(0, 0x90, 65, 90))
         until(lambda: drawn and len(drawn[-1]))
+        (process,) = set(multiprocessing.active_children()) - others
         player.problem.connect(problems.append)
         with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
             process.kill()

@@ -1,7 +1,7 @@
 """Time and memory of each command, cold, and of each API call, warm: python -m tests.benchmarks.commands DATA
 
-The usual song is the test song of median file size. The clip is four of its sung bars, and the large song is the
-usual one ten times over, so that the columns show how each cost grows.
+The usual song is the unnamed test song of median file size, up to bar 100. The clip is four bars from the middle of
+its tune, and the large song is the usual one ten times over, so that the columns show how each cost grows.
 """
 
 import subprocess
@@ -45,15 +45,12 @@ def repeated(song, times):
 
 
 def three_sizes(data, folder):
-    paths = sorted((data / "melody-tracks" / "test").iterdir(), key=lambda path: (path.stat().st_size, path.name))
-    usual = melograft.read_midi(paths[len(paths) // 2])
-    sheet = melograft.analyse(usual)
-    first = next(phrase.first_bar for phrase in sheet.form.phrases if phrase.sung)
-    for name, song in {
-        "clip": sheet.of_bars(range(first, first + 4)).song,
-        "usual": usual,
-        "large": repeated(usual, 10),
-    }.items():
+    paths = sorted((data / "cases" / "track").glob("*.mid"), key=lambda path: (path.stat().st_size, path.name))
+    sheet = melograft.analyse(melograft.read_midi(paths[len(paths) // 2]))
+    usual = sheet.of_bars(range(min(sheet.song.bar_count, 100))).song
+    first = int(sheet.song.bar_at(sheet.tune.onset[len(sheet.tune) // 2]))
+    songs = {"clip": sheet.of_bars(range(first, first + 4)).song, "usual": usual, "large": repeated(usual, 10)}
+    for name, song in songs.items():
         melograft.write_midi(song, folder / f"{name}.mid")
         yield folder / f"{name}.mid"
 

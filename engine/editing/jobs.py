@@ -5,7 +5,9 @@ window can name a job without loading torch.
 """
 
 import gc
+import os
 import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -35,6 +37,8 @@ class Reply(Enum):
 def serve(window: Connection) -> None:
     """Run jobs until the window goes. A `None` from the window cancels the running job at its next result."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)  # torch takes every core, and painting and sound must come first
     gc.set_threshold(100_000)  # at the usual rate, collecting is a third of the time that torch takes to import
     with suppress(EOFError, ConnectionError):
         while True:

@@ -34,7 +34,7 @@ from melograft.engine.music.take import Brief, ChordSource, Take
 from melograft.engine.weights import one_thread
 
 TRIES = 6  # for each take, before one that keeps quoting the reference is given up
-USUAL_FREEDOM, CONTRAST_CLOSENESS, LEAST_LOYALTY = Brief().freedom, 0.6, 0.25
+USUAL_FREEDOM, CONTRAST_CLOSENESS, LEAST_LOYALTY = Brief().freedom, 0.6, 0.2
 
 
 @torch.inference_mode()
@@ -136,7 +136,7 @@ class Graft:
         ending = None if outline.repeats[outline.last] in self.opening.bars else int(outline.repeats[outline.last])
         # Two bars cannot fill a song, so the less there is of the content, the further a take may stray from it.
         supply = material.score.sung.sum() / len(np.unique(outline.repeats[outline.sung]))
-        loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply, LEAST_LOYALTY, 1))
+        loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply**1.2, LEAST_LOYALTY, 1))
         return Commission(
             self.vae, material, outline, self._limits(bars), bars, given, closeness, loyalty, False, ending, self.quotes
         ), chart

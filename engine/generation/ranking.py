@@ -16,8 +16,8 @@ from melograft.engine.music.notes import Floats, Ints
 
 # Weights, chosen on validation songs.
 FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 3.0, 1.5, 0.8, 0.5, 0.1
-CLOSENESS, SURPRISE = 3.0, 1.1
-BREATH, CADENCE, ENDING, PICKUP = 1.1, 0.4, 1.6, 0.1
+CLOSENESS, SURPRISE = 3.0, 1.0
+BREATH, CADENCE, ENDING, PICKUP = 1.5, 0.4, 1.6, 0.1
 FIT, NEW_FIT, CHORD_JUMP = 1.0, 3.5, 0.06
 LEAP, MONOTONY = 0.3, 0.1
 
@@ -154,7 +154,8 @@ class Ranking:
             bars = np.repeat(bars, len(wait))
         gaps, step = tokens.longest_gap(bars, wait)
         if bar == outline.last:
-            return BREATH * np.nan_to_num(np.abs(pausing(tokens.inner_gap(bars)) - pausing(outline.gaps[bar])))
+            gaps = tokens.inner_gap(bars)
+            return np.asarray(BREATH * np.nan_to_num(np.abs(pausing(gaps) - pausing(outline.gaps[bar]))))
         wanted = outline.gaps[bar]
         faults = np.zeros(len(bars)) if np.isnan(wanted) else BREATH * np.abs(pausing(gaps) - pausing(wanted))
         if outline.closes[bar]:

@@ -29,7 +29,7 @@ def in_briefed_key(sheet: Sheet, old: Key, brief: Brief, locked: frozenset[int] 
 
 
 def without_neighbour_keys(sheet: Sheet) -> Sheet:
-    """A stretch in the relative key, or a fifth away, is a colour of the main key and must not be transposed into it."""
+    """A stretch in the relative key, or a fifth away, colours the main key, and must not be transposed into it."""
     main = sheet.harmony.key
     keys = tuple(
         span._replace(key=main) if (span.key.major_tonic - main.major_tonic) % 12 in (0, 5, 7) else span

@@ -1,4 +1,6 @@
-"""Write a take's tune. Each pass goes left to right, and revisits every bar with both its neighbours in place."""
+"""Write a take's tune, left to right. A last look then chooses again for each bar, with both neighbours in place."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +13,17 @@ from melograft.engine.generation.proposals import Proposer
 from melograft.engine.generation.quotes import runs
 from melograft.engine.generation.ranking import Ranking
 from melograft.engine.generation.sampler import Context
-from melograft.engine.music.notes import Ints
+from melograft.engine.music.notes import Floats
 
-DRAWS = (16, 0)  # bars decoded for each place, in each pass
-SHORT_BARS = 10  # a take this short can afford its passes twice
-SHORTLIST, CONTENDING = 12, 0.7  # only this many, this near the best, are worth the decoder's opinion
-CHANCE = 0.01
+SHORTLIST, CHANCE = 12, 0.01
+# How many bars are decoded for each place in each round of proposals. A short take can afford three rounds.
+DRAWS, SHORT_DRAWS, SHORT_BARS = (14,), (14, 0, 14), 10
+
+
+class Shortlist(NamedTuple):
+    bars: Bars
+    heard: Heard
+    handicaps: Floats  # each one's surprise, and its luck
 
 
 class Writer:
@@ -26,25 +33,34 @@ class Writer:
         self.proposer = Proposer(commission, self.draft, rng)
         self.ranking = Ranking(commission, self.draft)
         self.context, self.remembered = Context(), 0
-        self.passes = DRAWS * (2 if commission.outline.sung.sum() <= SHORT_BARS else 1)
+        outline = commission.outline
+        firsts = np.flatnonzero(outline.sung & (outline.repeats == np.arange(len(outline.sung)))).tolist()
+        # Each bar that is to be written, with its repeats.
+        self.places = {
+            bar: np.flatnonzero(outline.repeats == bar) for bar in firsts if not commission.limits[bar].settled
+        }
 
     def write(self) -> Bars:
-        outline, limits = self.commission.outline, self.commission.limits
-        firsts = np.flatnonzero(outline.sung & (outline.repeats == np.arange(len(outline.sung)))).tolist()
-        for draws in self.passes:
+        shortlists: dict[int, Shortlist] = {}
+        for draws in SHORT_DRAWS if self.commission.outline.sung.sum() <= SHORT_BARS else DRAWS:
             self.context, self.remembered = Context(), 0
-            for bar in (bar for bar in firsts if not limits[bar].settled):
-                places = np.flatnonzero(outline.repeats == bar)
-                chosen, heard = self.choose(places, draws)
-                self.draft.put(places, chosen, heard, self.commission.given_chords)
-                self.ranking.put(places, heard)
+            for bar in self.places:
+                shortlists[bar], merits = self._shortlist(bar, draws)
+                self._keep_best(bar, shortlists[bar], merits)
+        for bar, shortlist in shortlists.items():
+            self._keep_best(bar, shortlist, self.ranking.merits(self.places[bar], shortlist.bars, shortlist.heard))
         return self.draft.bars
 
-    def choose(self, places: Ints, draws: int) -> tuple[Bars, Heard]:
-        bar, proposer = int(places[0]), self.proposer
+    def put(self, bar: int, written: Bars, heard: Heard) -> None:
+        self.draft.put(self.places[bar], written, heard, self.commission.given_chords)
+        self.ranking.put(self.places[bar], heard)
+
+    def _shortlist(self, bar: int, draws: int) -> tuple[Shortlist, Floats]:
+        """The proposals that are worth the decoder's opinion, and their merits without it."""
+        proposer, context = self.proposer, self.context_at(bar)
         proposals = proposer.spliced(bar, self.ranking.to_content)
         if draws:
-            proposals = np.concatenate([proposals, proposer.decoded(bar, self.context_at(bar), draws)])
+            proposals = np.append(proposals, proposer.decoded(bar, context, draws))
         shaped = self._allowed(bar, proposer.reshaped(bar, self._allowed(bar, proposals)))
         # Limits outrank an ending, and may be so tight that every proposal comes out silent.
         if not len(shaped):
@@ -52,24 +68,28 @@ class Writer:
         if not len(shaped):
             raise ImpossibleLimits(f"No notes for bar {bar + 1} can keep to both the locks and the range.")
         heard = Heard.of(self.commission.vae, shaped)
-        merits = self.ranking.merits(places, shaped, heard) + CHANCE * self.rng.gumbel(size=len(shaped))
+        merits = self.ranking.merits(self.places[bar], shaped, heard)
         order = np.argsort(-merits)
-        best = order[:SHORTLIST][merits[order[:SHORTLIST]] > merits.max() - CONTENDING]
-        if len(best) > 1:
-            best = best[np.argsort(self.ranking.surprises(bar, shaped[best], self.context_at(bar)) - merits[best])]
-        unquoting = (index for index in (*best, *order) if not self._quotes(places, shaped[index]))
-        chosen = np.array([next(unquoting, best[0])])
-        return shaped[chosen], heard[chosen]
+        unquoting = next((index for index in order if not self._quotes(bar, shaped[index])), order[0])
+        best = np.union1d(order[:SHORTLIST], unquoting)
+        handicaps = self.ranking.surprises(bar, shaped[best], context) - CHANCE * self.rng.gumbel(size=len(best))
+        return Shortlist(shaped[best], heard[best], handicaps), merits[best]
+
+    def _keep_best(self, bar: int, shortlist: Shortlist, merits: Floats) -> None:
+        order = np.argsort(shortlist.handicaps - merits)
+        best = np.array([next((index for index in order if not self._quotes(bar, shortlist.bars[index])), order[0])])
+        self.put(bar, shortlist.bars[best], shortlist.heard[best])
 
     def context_at(self, bar: int) -> Context:
         self.context = self.context.after(self.commission.vae.decoder, self.draft.bars[self.remembered : bar])
         self.remembered = bar
         return self.context
 
-    def _quotes(self, places: Ints, proposal: Bars) -> bool:
+    def _quotes(self, bar: int, proposal: Bars) -> bool:
         """Whether it would make a run of the reference's, alone or with the bars around it."""
         if not self.commission.quotes:
             return False
+        places = self.places[bar]
         near = np.unique((places[:, None] + np.arange(-2, 3)).clip(0, len(self.draft.bars) - 1))
         passage = self.draft.bars[near]
         passage[np.isin(near, places)] = proposal

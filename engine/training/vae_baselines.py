@@ -28,6 +28,11 @@ def in_sixteenths(bars: Bars) -> tuple[Tensor, Tensor]:
     return torch.as_tensor(step_tokens(bars)[..., steps].astype(np.int64)), torch.as_tensor(chords.astype(np.float32))
 
 
+def _normalised(states: Tensor) -> Tensor:
+    """Over the batch: fresh LSTMs say nearly the same of every melody, and so short a training must start at once."""
+    return nn.functional.batch_norm(states.flatten(0, -2).float(), None, None, training=True).view(states.shape)
+
+
 class HierarchicalVae(nn.Module):
     """One code for the whole melody, unrolled bar by bar, as in MusicVAE."""
 
@@ -44,9 +49,9 @@ class HierarchicalVae(nn.Module):
     def encode(self, tokens: Tensor, chords: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """z, each bar's state in the global encoder, and the KL loss."""
         _, (local, _) = self.local_encoder(torch.cat([self.tokens(tokens), chords], -1).flatten(0, 1))
-        states, (last, _) = self.global_encoder(torch.cat([*local], -1).view(*tokens.shape[:2], -1))
-        z, kl = self.sampled(self.content(torch.cat([*last[-2:]], -1)))
-        return z, states, BETA_Z * kl
+        states, (last, _) = self.global_encoder(_normalised(torch.cat([*local], -1).view(*tokens.shape[:2], -1)))
+        z, kl = self.sampled(self.content(_normalised(torch.cat([*last[-2:]], -1))))
+        return z, _normalised(states), BETA_Z * kl
 
     def arrange(self, z: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
         """A code for each bar, and any further loss. Only the number of states matters here."""
@@ -64,7 +69,7 @@ class HierarchicalVae(nn.Module):
         codes, form_kl = self.arrange(z, states)
         before = self.tokens(nn.functional.pad(tokens[..., :-1], (1, 0)))
         # A decoder that always sees the true last step learns to do without its code.
-        before = before * (torch.rand(*tokens.shape, 1) >= 0.5 * self.training)
+        before = before * (torch.rand(*tokens.shape, 1) >= 0.3 * self.training)
         heard = torch.cat([before, chords, codes[:, :, None].expand(-1, -1, SIXTEENTHS, -1)], -1).flatten(0, 1)
         logits = self.out(self.local_decoder(heard)[0])
         return nn.functional.cross_entropy(logits.flatten(0, 1).float(), tokens.flatten()), content_kl + form_kl

@@ -16,7 +16,7 @@ from melograft.engine.generation.vae import Vae
 
 # Equation 10 charges every new bar alike, which would make each sparse bar a variation of something. Here new
 # material costs this share of what it takes to state it from nothing.
-DIAGONAL_PENALTY = 0.7
+DIAGONAL_PENALTY = 0.82
 KL_WEIGHT = 0.02
 
 

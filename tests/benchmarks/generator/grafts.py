@@ -50,7 +50,7 @@ def main(data, work):
         "Melograft, no ranking, another song's attention": (rivals.unranked, strangers),
         "Cut and paste": (rivals.cut_and_paste, cases),
         "Cut and paste, searched": (rivals.searched, cases),
-        "Section 3.3 as written": (rivals.swapped(paper), cases),
+        "Section 3.3 as written": (rivals.swapped(paper, cases), cases),
     }
     print("| | Form | Form, second measure | Motif | Bits a note | Repeated notes | Leaps |\n" + "|---" * 7 + "|")
     with torch.inference_mode():

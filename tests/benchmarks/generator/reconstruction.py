@@ -18,7 +18,7 @@ from melograft.engine.training.vae_baselines import HOLD, AttentionVae, Hierarch
 from melograft.engine.training.vae_corpus import lead_sheet_bars, load_corpus
 from tests.benchmarks.generator.cases import unseen
 
-BUDGET, ABLATION_BUDGET = 3000, 400  # steps of about 512 bars
+BUDGET, ABLATION_BUDGET = 1000, 400  # steps of about 512 bars
 
 
 def stretches(tunes, bars):
@@ -65,7 +65,7 @@ def trained_baseline(build, training, validation, work):
     def validate():
         return {"validation": float(network(*batch(validation, np.random.default_rng(0)))[0])}
 
-    fit(network, loss, validate, work / f"{build.__name__}.pt", BUDGET, learning_rate=3e-3)
+    fit(network, loss, validate, work / f"{build.__name__}.pt", BUDGET, learning_rate=2e-3)
     return network
 
 

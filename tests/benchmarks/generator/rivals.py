@@ -39,32 +39,30 @@ def searched(content, reference):
     return take
 
 
-def swapped(baseline):
+def swapped(baseline, cases):
+    """The paper's model takes all the cases as one batch."""
+    batches = (np.array([write_score(sheet).bars for sheet in sheets]) for sheets in zip(*cases, strict=True))
+    takes = iter(baseline.swap(*batches))
+
     def graft(content, reference):
-        (written,) = baseline.swap(*(write_score(sheet).bars[None] for sheet in (content, reference)))
+        written = next(takes)
         return [tuple((SIXTEENTH * i, int(x)) for i, x in enumerate(bar) if 0 < x < HOLD) for bar in written]
 
     return graft
 
 
-class UnrankedWriter(Writer):
-    """Takes the first draw from the attention, with nothing to choose among."""
-
-    def choose(self, places, draws):
-        bar = self.proposer.decoded(int(places[0]), self.context_at(int(places[0])), 1)
-        return bar, Heard.of(self.commission.vae, bar)
-
-
 def unranked(content, reference):
-    """The content in its own order, and no rule for repeats, so that all form comes through the attention."""
+    """One draw a bar, from the content in its own order and with no rule for repeats: the attention alone."""
     job = Graft.of(trained_vae(), content, reference, Brief())
     bars, sung = np.arange(len(job.outline.sung)), np.flatnonzero(job.material.score.sung)
     job = replace(job, outline=replace(job.outline, repeats=bars))
     rng = np.random.default_rng(1)
     commission, _ = job.commission(sung[bars % len(sung)], rng)
-    writer = UnrankedWriter(commission, rng)
-    writer.passes = (1,)
-    return tune_of(writer.write())
+    writer = Writer(commission, rng)
+    for bar in writer.places:
+        drawn = writer.proposer.decoded(bar, writer.context_at(bar), 1)
+        writer.put(bar, drawn, Heard.of(job.vae, drawn))
+    return tune_of(writer.draft.bars)
 
 
 def without_attention(content, reference):

@@ -83,7 +83,7 @@ def outline_of_song(vae: Vae, score: Score) -> Outline:
     bars, sung, form = score.bars, score.sung, score.sheet.form
     heard = Heard.of(vae, bars)
     # A repeat in a new key is one too, and so is a repeat whose key was misjudged.
-    real = np.where(bars["pitch"] > 0, bars["pitch"] + score.shifts[:, None], 0)
+    real = np.where(bars["pitch"] > 0, bars["pitch"] + score.shifts[:, None], -1)
     repeats = tokens.first_equals(bars["pitch"], bars["steps"])
     repeats = np.minimum(repeats, repeats[tokens.first_equals(real, bars["steps"])])
     heads = heard.heads(heard)

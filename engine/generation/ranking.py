@@ -189,7 +189,7 @@ class Ranking:
         )
         faults = LEAP * leaps + MONOTONY * np.maximum(stays - self.commission.material.repeated * count, 0)
         if not np.isnan(usual := outline.busyness[bar] * self.commission.material.notes_a_bar):
-            faults += BUSYNESS * np.abs(np.log((count + 1) / usual))
+            faults += BUSYNESS * np.abs(np.log((count + 1) / max(usual, 1)))
         # Where the form has a variant, a plain repeat would be a loss.
         kin = np.flatnonzero(outline.sung & (outline.repeats != bar) & (outline.kinship[bar] < 0.99))
         written = {row.tobytes() for row in bars["pitch"][kin[kin < bar]]}

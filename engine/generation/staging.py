@@ -63,7 +63,13 @@ def _timeline(content: Score, bars: Bars) -> tuple[Ints, Timeline]:
     grids = (np.append(content.bars[field], bars[field]) for field in ("steps", "compound"))
     models = tokens.first_equals(*grids)[len(content.bars) :]
     lines = np.append(0, np.cumsum(np.diff(content.lines)[models]))
-    changes = np.flatnonzero(np.diff(models, prepend=-1)).tolist()
-    metres = tuple(MetreChange(int(lines[bar]), content.metre_at(int(models[bar]))) for bar in changes)
-    song = content.sheet.song
-    return lines, Timeline(song.ticks_per_quarter, metres, (TempoChange(0, song.bpm),))
+    song, metres = content.sheet.song, list[MetreChange]()
+    for tick, metre in zip(lines.tolist(), map(content.metre_at, models.tolist()), strict=False):
+        # A bar that the content cut short is ended here too by stating the metre again.
+        if (
+            not metres
+            or metre != metres[-1].metre
+            or (tick - metres[-1].tick) % metre.bar_ticks(song.ticks_per_quarter)
+        ):
+            metres.append(MetreChange(tick, metre))
+    return lines, Timeline(song.ticks_per_quarter, tuple(metres), (TempoChange(0, song.bpm),))

@@ -80,7 +80,8 @@ class Graft:
             outline, quotes = outline_of_song(vae, model), runs(model.bars) - runs(score.bars)
         if brief.chords == ChordSource.REFERENCE and model and model.sheet.harmony.key.minor != key.minor:
             key = Key(key.major_tonic) if key.minor else Key((key.tonic + 9) % 12, True)
-        outline, opening = place_opening(score, outline)
+        # A typed form says nothing of the bars inside a section, so its first is the composer's own.
+        outline, opening = place_opening(score, outline, not model and brief.freedom <= USUAL_FREEDOM)
         # The opening and its repeats are the composer's own, even where the reference starts the same way.
         own = score.bars[[opening.bars.get(first, 0) for first in outline.repeats.tolist()]]
         own["pitch"][~np.isin(outline.repeats, list(opening.bars))] = 0

@@ -36,7 +36,7 @@ def lay_out(material: Material, outline: Outline, opening: dict[int, int], rng: 
             totals = totals + joined[np.arange(len(beam)), beam[:, first]]
             continue
         places = np.flatnonzero(outline.repeats == bar)
-        weights = form_weight * outline.stated[places].sum(0) * (outline.repeats < bar)
+        weights = form_weight * len(places) * (outline.sung & (outline.repeats < bar))
         slots = (np.arange(len(beam))[:, None] * len(sources) + beam).ravel()
         near, aim = (
             np.bincount(slots, np.tile(x, len(beam)), len(beam) * len(sources)).reshape(len(beam), -1)

@@ -22,14 +22,20 @@ class Opening:
     returns: Flags  # the opening's own bars, and their repeats at the same place in a phrase
 
 
-def place_opening(content: Score, outline: Outline) -> tuple[Outline, Opening]:
-    """The outline, with room made for the opening and the ending."""
+def place_opening(content: Score, outline: Outline, whole_section: bool) -> tuple[Outline, Opening]:
+    """The outline, with room made for the opening and the ending.
+
+    With `whole_section` the opening runs on to the first phrase's cadence, or to the first bar that echoes another.
+    """
     ours, theirs = (int(sung.argmax()) for sung in (content.sung, outline.sung))
     entry = tokens.first_step(content.bars[ours]) / content.bars["steps"][ours]
     has_upbeat = _is_upbeat(content.sheet.form, content.sung, ours, float(entry))
     ours += has_upbeat
     theirs += _is_upbeat(outline.form, outline.sung, theirs, float(outline.entries[theirs]))
     count, length = len(outline.sung), 2 if content.sung.sum() - has_upbeat <= HOOK_BARS else 1
+    if whole_section:
+        cadence = next(phrase.span[-1] for phrase in outline.form.phrases if theirs in phrase.span)
+        length = max(length, min([cadence, *(echo.bar for echo in outline.form.echoes)]) - theirs)
     bars = {
         theirs + i: ours + i for i in range(min(length, count - theirs)) if content.sung[ours + i : ours + i + 1].any()
     }

@@ -29,12 +29,13 @@ def in_briefed_key(sheet: Sheet, old: Key, brief: Brief, locked: frozenset[int] 
 
 
 def without_neighbour_keys(sheet: Sheet) -> Sheet:
-    """A stretch in the relative key, or a fifth away, colours the main key, and must not be transposed into it."""
+    """A stretch in the relative or parallel key, or a fifth away, colours the main key and is not to be transposed."""
     main = sheet.harmony.key
-    keys = tuple(
-        span._replace(key=main) if (span.key.major_tonic - main.major_tonic) % 12 in (0, 5, 7) else span
-        for span in sheet.harmony.keys
-    )
+
+    def is_near(key: Key) -> bool:
+        return key.tonic == main.tonic or (key.major_tonic - main.major_tonic) % 12 in (0, 5, 7)
+
+    keys = tuple(span._replace(key=main) if is_near(span.key) else span for span in sheet.harmony.keys)
     return replace(sheet, harmony=replace(sheet.harmony, keys=keys))
 
 

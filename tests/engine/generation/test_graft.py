@@ -32,6 +32,13 @@ def test_a_hook_comes_back_to_the_tick_and_again_wherever_the_form_repeats():
     assert not any(bar in bars[:4] for bar in bars[8:12])
 
 
+def test_eight_bars_are_the_first_section_of_a_typed_form_and_the_second_contrasts():
+    loop = example("Ode to Joy").of_bars(range(8))
+    bars = bars_of(take_of(loop, "AABA").sheet)
+    assert bars[:7] == bars_of(loop)[:7]
+    assert not any(bar in bars[:8] for bar in bars[16:24])
+
+
 def test_two_bars_grow_into_a_song_without_droning():
     sheet = take_of(lead_sheet(HOOK, "C G"), "A8 A8 B8 A8").sheet
     assert len({tuple(bar) for bar in bars_of(sheet)}) >= 12

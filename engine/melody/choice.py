@@ -17,7 +17,7 @@ from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
 # Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
 TEMPERATURE = 1.2
-VOTES = np.array([1, 2, 3]) / 6
+TREE_VOTE = 0.8  # against the bars'; chosen with a quarter of the training songs held out
 SWITCH_COST = 2.0  # in log odds, of the tune passing to another part
 REST_ODDS = -1.0  # a bar of tune that is missed costs a composer more than a fill that is kept
 HIDDEN_TUNE_CHANCE = 0.9  # that a second hearing must reach, since the top of any chords is something like a tune
@@ -87,14 +87,14 @@ def follow_tune(choice: Choice) -> Flags:
 def _heard_odds(cells: Cells) -> tuple[Floats, Floats]:
     """Log odds from the notes alone, for parts and for cells.
 
-    The song's scores say whether there is a tune. In which part is put to a vote: theirs, the bars' and the trees'.
+    The song's scores say whether there is a tune. In which part is put to a vote of the bars and the trees.
     """
     heard = part_features(cells)
     scores, cell_odds = (x.astype(float) for x in score_parts(trained_layers(PART_MODEL), heard))
     in_bar = np.exp(cell_odds.clip(max=30))
     bars_won = np.bincount(heard.part, in_bar / (np.bincount(heard.frame, in_bar) + 1)[heard.frame])
     trees = tree_scores(trained_layers(TREE_MODEL).weights, heard.part_statistics)
-    merit = VOTES @ np.array([scores, np.log(bars_won + 0.01), trees])
+    merit = TREE_VOTE * trees + (1 - TREE_VOTE) * np.log(bars_won + 0.01)
     return merit - np.logaddexp.reduce(merit) + np.logaddexp.reduce(scores / TEMPERATURE), cell_odds
 
 

@@ -1,7 +1,7 @@
 """Choose among proposals for a bar, by the model's own measures and a few rules of singing.
 
-Form and closeness are kinships between the encoder's codes, and surprise is the decoder's. Every term is scaled so
-that 1 is the whole of one bar's worth, and looks at the bars on both sides.
+Form and closeness are kinships between the encoder's codes, and surprise is the decoder's. Terms are counted for
+one bar, whatever the take's length, and look at the bars on both sides.
 """
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.bars import BEAT, DEGREE, PAUSE, Bars, Breath
 from melograft.engine.generation.draft import Commission, Draft
+from melograft.engine.generation.form_match import FormMatch
 from melograft.engine.generation.hearing import Heard
 from melograft.engine.generation.material import WIDEST_STEP
 from melograft.engine.generation.sampler import Context
@@ -25,50 +26,6 @@ LEAP, MONOTONY = 0.3, 0.1
 def pausing(gaps: Floats) -> Floats:
     """How much of a pause each wait is, from 0 to 1."""
     return 0.7 * (gaps >= PAUSE) + 0.3 * np.minimum(gaps, 1)
-
-
-class FormMatch:
-    """The correlation between a draft's bar-to-bar kinships and the form's, kept up to date as bars change."""
-
-    def __init__(self, commission: Commission, draft: Draft) -> None:
-        outline = commission.outline
-        self.pairs = (outline.stated & ~np.eye(len(outline.sung), dtype=bool)).astype(np.float32)
-        self.count = max(float(self.pairs.sum()), 1)
-        centred = self.pairs * (outline.kinship - (self.pairs * outline.kinship).sum() / self.count)
-        self.wanted = centred / max(float(np.sqrt((centred**2).sum())), 0.02 * self.count**0.5)
-        self.kinship = draft.heard.kinship(draft.heard)
-        terms = self.pairs * self.kinship, self.pairs * self.kinship**2, self.wanted * self.kinship
-        self.sums = np.array([term.sum(dtype=np.float64) for term in terms])
-
-    @property
-    def value(self) -> float:
-        return float(self._correlation(self.sums))
-
-    @property
-    def score(self) -> float:
-        """The match to report. A form that states only repeats has no contrast to correlate with."""
-        return self.value if self.wanted.any() else float(self.sums[0] / self.count if self.pairs.any() else 1)
-
-    def given(self, places: Ints, rows: Floats) -> Floats:
-        """The match if the bars at `places` had each of these rows of kinship to the rest."""
-        return self._correlation(self._sums(places, rows))
-
-    def put(self, places: Ints, row: Floats) -> None:
-        self.sums = self._sums(places, row)
-        self.kinship[places], self.kinship[:, places] = row, row[:, None]
-        self.kinship[np.ix_(places, places)] = 1
-
-    def _sums(self, places: Ints, rows: Floats) -> Floats:
-        pairs, wanted = 2 * self.pairs[places].sum(0), 2 * self.wanted[places].sum(0)
-        pairs[places] = wanted[places] = 0
-        old = self.kinship[places[0]]
-        return np.asarray(
-            self.sums + np.stack([(rows - old) @ pairs, (rows**2 - old**2) @ pairs, (rows - old) @ wanted], -1)
-        )
-
-    def _correlation(self, sums: Floats) -> Floats:
-        spread = np.maximum(sums[..., 1] - sums[..., 0] ** 2 / self.count, 0.002 * self.count)
-        return np.asarray(sums[..., 2] / np.sqrt(spread))
 
 
 class Ranking:

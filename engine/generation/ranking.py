@@ -18,7 +18,7 @@ from melograft.engine.music.notes import Floats, Ints
 # Weights, chosen on validation songs.
 FORM, ECHO, SEQUENCE, FALSE_REPEAT, BUSYNESS = 3.0, 1.5, 0.8, 0.5, 0.1
 CLOSENESS, SURPRISE = 3.0, 1.0
-BREATH, CADENCE, ENDING, PICKUP = 1.5, 0.4, 1.6, 0.1
+BREATH, CADENCE, OWN_CADENCE, ENDING, PICKUP = 1.5, 0.4, 3.0, 1.6, 0.1
 FIT, NEW_FIT, CHORD_JUMP = 1.0, 3.5, 0.06
 LEAP, MONOTONY = 0.3, 0.1
 
@@ -110,14 +110,13 @@ class Ranking:
         if isinstance(wait, np.ndarray):
             bars = np.repeat(bars, len(wait))
         gaps, step = tokens.longest_gap(bars, wait)
+        stays_open = (tokens.pitch_at(bars, step) % 12 != tokens.tonic(bars)) | (gaps < PAUSE)
         if bar == outline.last:
             gaps = tokens.inner_gap(bars)
-            return np.asarray(BREATH * np.nan_to_num(np.abs(pausing(gaps) - pausing(outline.gaps[bar]))))
-        wanted = outline.gaps[bar]
-        faults = np.zeros(len(bars)) if np.isnan(wanted) else BREATH * np.abs(pausing(gaps) - pausing(wanted))
-        if outline.closes[bar]:
-            faults += CADENCE * ((tokens.pitch_at(bars, step) % 12 != tokens.tonic(bars)) | (gaps < PAUSE))
-        return faults
+        faults = BREATH * np.nan_to_num(np.abs(pausing(gaps) - pausing(outline.gaps[bar])))
+        # A variation is asked to differ from its own bars, which would otherwise cost it their cadences.
+        cadence = OWN_CADENCE if self.commission.in_place else CADENCE * (bar != outline.last)
+        return np.asarray(faults + cadence * outline.closes[bar] * stays_open)
 
     def _join_faults(self, bar: int, before: Bars, after: Bars) -> Floats:
         """For the bar line that starts `bar`: (before, after)."""

@@ -3,7 +3,7 @@ import sys
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAction, QColor
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QWidget
 
 from melograft.engine.editing.project import Excerpt
 from melograft.engine.music.harmony import Key
@@ -147,3 +147,12 @@ def test_an_answer_goes_to_the_song_it_was_asked_about_though_a_take_arrives(com
     composer.wait_for_models()
     composer.type("Joy")
     assert (composer.document.project.piece(song.id).title, composer.piece.title) == ("Joy", "Take 1")
+
+
+def test_generating_gives_the_keyboard_back_to_the_roll(window, qtbot):
+    field = next(field for field in window.findChildren(QLineEdit) if "A3-D5" in field.placeholderText())
+    field.setFocus()
+    assert window.focusWidget() is field
+    button = next(button for button in window.findChildren(QPushButton) if button.text().startswith("Generate"))
+    qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+    assert window.focusWidget() is window.editor.roll

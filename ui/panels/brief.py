@@ -77,6 +77,7 @@ class BriefPanel(QWidget):
         self.regenerate = push_button(commands.regenerate, "Regenerate selection")
         self.generate = control(QPushButton(icon("generate", "#ffffff"), ""), "Generate or cancel")
         self.generate.setProperty("role", "primary")
+        self.generate.clicked.connect(self._session.hands_off)  # or the next shortcut would be typed into a field
         self.generate.clicked.connect(
             lambda: (commands.cancel if self._studio.generating else commands.generate).trigger()
         )

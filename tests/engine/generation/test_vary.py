@@ -26,6 +26,14 @@ def test_freedom_runs_from_the_same_tune_to_a_new_one_in_the_same_form():
     assert bars_of(new)[:3] == bars_of(new)[4:7]
 
 
+@pytest.mark.parametrize("freedom", [0.3, 1])
+@pytest.mark.parametrize("rhythm", [frozenset(), frozenset(range(18))])
+def test_a_variation_still_ends_on_the_tonic(freedom, rhythm):
+    sheet = example("Amazing Grace")
+    for take in vary(sheet, Brief(freedom), Locks(rhythm=rhythm), count=2):
+        assert take.sheet.tune.pitch[-1] % 12 == sheet.harmony.key.tonic
+
+
 def test_regenerating_two_bars_changes_them_and_nothing_else():
     sheet = example("Ode to Joy")
     take = varied(sheet, Locks(bars=frozenset(range(16)) - {4, 5}), freedom=0.7)

@@ -92,7 +92,9 @@ def test_unplugging_ends_the_held_note_and_keeps_the_recording(player, keyboard,
     player.prefer(count_in=False, recording_click=False)
     player.record()
     until(lambda: player.position > 0)
-    keyboard.play([*keystrokes([(0, 0.2, 60, 40)]), (0.4, [CONTROLLER, SUSTAIN, 127]), (0.5, [0x90, 67, 110])])
+    # JACK drops the last messages of a port that closes at once, so the held note must arrive first.
+    with qtbot.waitSignal(player.recording, timeout=PATIENCE_MS, check_params_cb=lambda notes: len(notes) == 2):
+        keyboard.play([*keystrokes([(0, 0.2, 60, 40)]), (0.4, [CONTROLLER, SUSTAIN, 127]), (0.5, [0x90, 67, 110])])
     keyboard.unplug()
     until(falls_silent)
     with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:

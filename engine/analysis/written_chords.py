@@ -44,7 +44,7 @@ def block_chords(notes: Notes, ticks_per_quarter: int) -> list[ChordSpan]:
 
 def sound_of(chord: Chord) -> tuple[int, int]:
     """Its tones as bits, and its bass: all that the notes can tell of it."""
-    return sum(1 << tone for tone in chord.tones), chord.bass
+    return chord.tone_bits, chord.bass
 
 
 @cache

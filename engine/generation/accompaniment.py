@@ -1,11 +1,11 @@
 """A piano and a bass that play a take's chords, where no band does."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
 from melograft.engine.generation.bars import BEAT, CHORD_STEPS
+from melograft.engine.generation.chart import stretches
 from melograft.engine.generation.staging import Staging
 from melograft.engine.music.harmony import Chord
 from melograft.engine.music.notes import Note, Notes
@@ -28,9 +28,8 @@ def accompaniment(staging: Staging, pattern: Pattern) -> list[Part]:
         start, end = staging.lines[bar : bar + 2].tolist()
         ticks = start + staging.content.feel.swinging(np.arange(steps + 1) / BEAT) * BEAT / steps * (end - start)
         ticks = ticks.round().clip(0, end).astype(int).tolist()
-        for chord, run in groupby(range(len(chords)), chords.__getitem__):
-            slots = list(run)
-            span = range(slots[0] * CHORD_STEPS, min((slots[-1] + 1) * CHORD_STEPS, steps))
+        for chord, slots in stretches(chords):
+            span = range(slots.start * CHORD_STEPS, min(slots.stop * CHORD_STEPS, steps))
             if not chord:
                 continue
             low, *upper = voiced(chord)

@@ -47,7 +47,7 @@ class Breath(IntEnum):
 
 def chord_code(chord: Chord | None) -> int:
     """Twelve bits of tones, with the bass above them."""
-    return sum(1 << tone for tone in chord.tones) | chord.bass << 12 if chord else 0
+    return chord.tone_bits | chord.bass << 12 if chord else 0
 
 
 def tonic(bars: Bars) -> Ints:

@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.take import Progression
 
+Value = TypeVar("Value")
 BarChords = tuple[Chord | None, ...]
 
 # For sections that the content cannot supply: scale degrees from 0, a bar each, which all start away from home.
@@ -33,13 +35,21 @@ def chart_of(harmony: Harmony, lines: Ints, steps: Ints) -> Progression:
     return tuple(tuple(at(start + ticks * (i + 0.5) / slots) for i in range(slots)) for start, ticks, slots in bars)
 
 
+def stretches(values: Iterable[Value]) -> Iterator[tuple[Value, range]]:
+    """Each run of equal values, and where it lies."""
+    start = 0
+    for value, run in groupby(values):
+        stop = start + len(list(run))
+        yield value, range(start, stop)
+        start = stop
+
+
 def chord_spans(chart: Sequence[BarChords], lines: Ints) -> tuple[ChordSpan, ...]:
     """A chord that lasts over a bar line is struck again there."""
     spans = []
     for chords, start, end in zip(chart, lines.tolist(), lines[1:].tolist(), strict=False):
-        for chord, run in groupby(range(len(chords)), chords.__getitem__):
-            slots = list(run)
-            first, last = (start + (end - start) * slot // len(chords) for slot in (slots[0], slots[-1] + 1))
+        for chord, slots in stretches(chords):
+            first, last = (start + (end - start) * slot // len(chords) for slot in (slots.start, slots.stop))
             if chord and last > 0:
                 spans.append(ChordSpan(max(first, 0), last, chord))
     return tuple(spans)
@@ -50,7 +60,7 @@ def fitted(chords: BarChords, steps: int) -> BarChords:
     slots = _slots(steps)
     if len(chords) == slots:
         return chords
-    chords = chords[:: math.gcd(*(len(list(run)) for _, run in groupby(chords)))]
+    chords = chords[:: math.gcd(*(len(slots) for _, slots in stretches(chords)))]
     per_beat = BEAT // CHORD_STEPS
     grain = per_beat if len(chords) * per_beat <= slots else 1
     return tuple(chords[slot // grain * grain * len(chords) // slots] for slot in range(slots))

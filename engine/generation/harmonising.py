@@ -44,7 +44,7 @@ def given_chart(
 def contrasting_chart(content: Score, outline: Outline, key: Key, rng: np.random.Generator) -> dict[int, BarChords]:
     """Chords of their own for the new sections that begin after the content has run out, so that they do not drone."""
     left = len(np.unique(tokens.first_equals(content.bars["pitch"][content.sung])))
-    is_new = outline.sung & (outline.repeats == np.arange(len(outline.sung)))
+    is_new = outline.is_new
     model, kinship = outline.models
     is_variant = (kinship > 0) | outline.sung & ~is_new
     chart: dict[int, BarChords] = {}

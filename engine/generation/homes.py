@@ -4,12 +4,11 @@ A tune is written over the bars that it came from. Played just so, the band woul
 so each phrase then settles on the longest unbroken runs of the content that its notes still suit.
 """
 
-from itertools import groupby
-
 import numpy as np
 
 from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.bars import Bars
+from melograft.engine.generation.chart import stretches
 from melograft.engine.generation.outline import Outline, places_in_phrases
 from melograft.engine.generation.score import Score
 from melograft.engine.music.notes import Flags, Floats, Ints
@@ -24,10 +23,10 @@ def settled_homes(content: Score, outline: Outline, bars: Bars, pinned: Flags) -
     chords = tokens.first_equals(own["chords"], own["steps"])
     phrases = content.sheet.form.phrases
     phrase_of = np.repeat(np.arange(len(phrases)), [phrase.bars for phrase in phrases])
-    following = np.minimum(np.arange(len(own)) + 1, len(own) - 1)
+    following = np.arange(1, len(own))
     moves = np.where(phrase_of[:, None] == phrase_of, JUMP_IN_PHRASE, JUMP)
-    moves[:-1][chords[following[:-1], None] == chords] = JUMP_TO_SAME_CHORDS
-    moves[np.arange(len(own) - 1), following[:-1]] = 0
+    moves[:-1][chords[following, None] == chords] = JUMP_TO_SAME_CHORDS
+    moves[following - 1, following] = 0
 
     fits = tokens.chord_fits(bars, own)
     clash = np.maximum(np.minimum(fits[np.arange(len(bars)), homes], 0.9)[:, None] - fits, 0)
@@ -37,9 +36,10 @@ def settled_homes(content: Score, outline: Outline, bars: Bars, pinned: Flags) -
     )
     other_metre = (bars["steps"][:, None] != own["steps"]) | (bars["compound"][:, None] != own["compound"])
     costs[elsewhere & (pinned[:, None] | other_metre | ~own["chords"].any(1))] = np.inf
+    off_phrase = OFF_PHRASE * (places_in_phrases(content.sheet.form) > 0)
     for phrase in outline.form.phrases:
         if phrase.sung:
-            costs[phrase.first_bar] += OFF_PHRASE * (places_in_phrases(content.sheet.form) > 0)
+            costs[phrase.first_bar] += off_phrase
             homes[phrase.span] = _cheapest_path(costs[phrase.span], moves)
     return homes
 
@@ -59,12 +59,11 @@ def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:
     count, first = len(content.bars), int(content.sung.argmax())
     usual = content.bars["steps"] == np.median(content.bars["steps"][content.sung])
     playing = content.bars["chords"].any(1) & usual
-    stretches = _stretches(playing & ~content.sung)
-    interlude = max(stretches, key=lambda bars: min(len(bars), 8), default=range(0))
+    interlude = max(_where(playing & ~content.sung), key=lambda bars: min(len(bars), 8), default=range(0))
     if len(interlude) < 2:
         interlude = range(first, min(first + 8, count))
     homes = homes.copy()
-    for rest in _stretches(~sung):
+    for rest in _where(~sung):
         if len(rest) == 1 and rest.start and homes[rest.start - 1] + 1 < count and usual[homes[rest.start - 1] + 1]:
             homes[rest.start] = homes[rest.start - 1] + 1
         else:  # counted back from the end, so that it leads into the tune
@@ -72,6 +71,5 @@ def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:
     return homes
 
 
-def _stretches(flags: Flags) -> list[range]:
-    runs = (list(run) for flag, run in groupby(range(len(flags)), flags.__getitem__) if flag)
-    return [range(run[0], run[-1] + 1) for run in runs]
+def _where(flags: Flags) -> list[range]:
+    return [bars for flag, bars in stretches(flags) if flag]

@@ -52,6 +52,11 @@ class Outline:
         return int(np.flatnonzero(self.sung)[-1])
 
     @cached_property
+    def is_new(self) -> Flags:
+        """Sung, and not an exact repeat."""
+        return np.asarray(self.sung & (self.repeats == np.arange(len(self.sung))))
+
+    @cached_property
     def form_places(self) -> Ints:
         return places_in_phrases(self.form)
 

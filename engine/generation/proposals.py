@@ -71,7 +71,7 @@ class Proposer:
         commission, bars = self.commission, self.draft.bars
         outline, start = commission.outline, commission.first_draft[bar]
         pointed = np.unique(self.attended(bar, 6))
-        others = np.flatnonzero(outline.sung & (outline.repeats == np.arange(len(bars))))
+        others = np.flatnonzero(outline.is_new)
         closest = others[np.argsort(-outline.kinship[bar, others])[:3]]
         relatives = np.setdiff1d(np.union1d(pointed, closest), np.flatnonzero(outline.repeats == bar))
         inherited = bars[relatives]

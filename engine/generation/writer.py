@@ -13,7 +13,7 @@ from melograft.engine.generation.proposals import Proposer
 from melograft.engine.generation.quotes import runs
 from melograft.engine.generation.ranking import Ranking
 from melograft.engine.generation.sampler import Context
-from melograft.engine.music.notes import Floats
+from melograft.engine.music.notes import Floats, Ints
 
 SHORTLIST, CHANCE = 12, 0.01
 # How many bars are decoded for each place in each round of proposals. A short take can afford three rounds.
@@ -34,7 +34,7 @@ class Writer:
         self.ranking = Ranking(commission, self.draft)
         self.context, self.remembered = Context(), 0
         outline = commission.outline
-        firsts = np.flatnonzero(outline.sung & (outline.repeats == np.arange(len(outline.sung)))).tolist()
+        firsts = np.flatnonzero(outline.is_new).tolist()
         # Each bar that is to be written, with its repeats.
         self.places = {
             bar: np.flatnonzero(outline.repeats == bar) for bar in firsts if not commission.limits[bar].settled
@@ -70,20 +70,23 @@ class Writer:
         heard = Heard.of(self.commission.vae, shaped)
         merits = self.ranking.merits(self.places[bar], shaped, heard)
         order = np.argsort(-merits)
-        unquoting = next((index for index in order if not self._quotes(bar, shaped[index])), order[0])
-        best = np.union1d(order[:SHORTLIST], unquoting)
+        best = np.union1d(order[:SHORTLIST], self._first_unquoting(bar, shaped, order))
         handicaps = self.ranking.surprises(bar, shaped[best], context) - CHANCE * self.rng.gumbel(size=len(best))
         return Shortlist(shaped[best], heard[best], handicaps), merits[best]
 
     def _keep_best(self, bar: int, shortlist: Shortlist, merits: Floats) -> None:
         order = np.argsort(shortlist.handicaps - merits)
-        best = np.array([next((index for index in order if not self._quotes(bar, shortlist.bars[index])), order[0])])
+        best = np.array([self._first_unquoting(bar, shortlist.bars, order)])
         self.put(bar, shortlist.bars[best], shortlist.heard[best])
 
     def context_at(self, bar: int) -> Context:
         self.context = self.context.after(self.commission.vae.decoder, self.draft.bars[self.remembered : bar])
         self.remembered = bar
         return self.context
+
+    def _first_unquoting(self, bar: int, proposals: Bars, order: Ints) -> int:
+        """Or the very first, if they all quote."""
+        return int(next((index for index in order if not self._quotes(bar, proposals[index])), order[0]))
 
     def _quotes(self, bar: int, proposal: Bars) -> bool:
         """Whether it would make a run of the reference's, alone or with the bars around it."""

@@ -102,6 +102,10 @@ class Chord:
     def tones(self) -> frozenset[int]:
         return frozenset((self.root + step) % 12 for step in (*QUALITIES[self.quality].intervals, self.inversion))
 
+    @property
+    def tone_bits(self) -> int:
+        return sum(1 << tone for tone in self.tones)
+
     def transposed(self, semitones: int) -> "Chord":
         return replace(self, root=(self.root + semitones) % 12)
 

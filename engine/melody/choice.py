@@ -1,4 +1,4 @@
-"""Weigh the part network, the names and the lyrics, and follow the tune from part to part."""
+"""Weigh what is heard, the names and the lyrics, and follow the tune from part to part."""
 
 from dataclasses import dataclass, replace
 
@@ -6,21 +6,16 @@ import numpy as np
 
 from melograft.engine.melody.cells import Cells, cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
+from melograft.engine.melody.hearing import heard_odds
 from melograft.engine.melody.inner_line import inner_line
-from melograft.engine.melody.layers import trained_layers
 from melograft.engine.melody.lines import changes, is_single_line, notes_per_strike
-from melograft.engine.melody.part_features import part_features
-from melograft.engine.melody.part_network import PART_MODEL, score_parts
-from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
 from melograft.engine.music.notes import Flags, Floats
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
 # Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
-TEMPERATURE = 1.2
-TREE_VOTE = 0.8  # against the bars'; chosen with a quarter of the training songs held out
 SWITCH_COST = 2.0  # in log odds, of the tune passing to another part
 REST_ODDS = -1.0  # a bar of tune that is missed costs a composer more than a fill that is kept
-HIDDEN_TUNE_CHANCE = 0.9  # that a second hearing must reach, since the top of any chords is something like a tune
+HIDDEN_TUNE_CHANCE = 0.98  # that a second hearing must reach, since the top of any chords is something like a tune
 
 _CERTAIN = 6.0  # log odds
 _BASS_PITCH = 48
@@ -39,7 +34,7 @@ def choose_part(song: Song) -> Choice:
     """The song must have a pitched note."""
     cells = cut_into_cells(song)
     parts = [song.parts[index] for index in cells.parts]
-    heard, cell_odds = _heard_odds(cells)
+    heard, cell_odds = heard_odds(cells)
     part_agreement, cell_agreement = lyric_agreement(cells)
     sung, named = lyric_odds(part_agreement), np.array([name_odds(part.name) for part in parts])
     odds = heard + sung
@@ -84,20 +79,6 @@ def follow_tune(choice: Choice) -> Flags:
     return carries & (choice.cell_odds > REST_ODDS)
 
 
-def _heard_odds(cells: Cells) -> tuple[Floats, Floats]:
-    """Log odds from the notes alone, for parts and for cells.
-
-    The song's scores say whether there is a tune. In which part is put to a vote of the bars and the trees.
-    """
-    heard = part_features(cells)
-    scores, cell_odds = (x.astype(float) for x in score_parts(trained_layers(PART_MODEL), heard))
-    in_bar = np.exp(cell_odds.clip(max=30))
-    bars_won = np.bincount(heard.part, in_bar / (np.bincount(heard.frame, in_bar) + 1)[heard.frame])
-    trees = tree_scores(trained_layers(TREE_MODEL).weights, heard.part_statistics)
-    merit = TREE_VOTE * trees + (1 - TREE_VOTE) * np.log(bars_won + 0.01)
-    return merit - np.logaddexp.reduce(merit) + np.logaddexp.reduce(scores / TEMPERATURE), cell_odds
-
-
 def _chances(odds: Floats) -> Floats:
     return np.asarray(np.exp(odds - np.logaddexp.reduce(np.append(odds, 0))))
 
@@ -110,7 +91,7 @@ def _second_hearing(song: Song, index: int) -> float:
         return 0.0
     line, rest = (replace(part, notes=part.notes[which]) for which in (inner, ~inner))
     apart = replace(song, parts=(line, rest, *song.parts[:index], *song.parts[index + 1 :]))
-    return float(_chances(_heard_odds(cut_into_cells(apart))[0])[0])
+    return float(_chances(heard_odds(cut_into_cells(apart))[0])[0])
 
 
 def _declared(song: Song, parts: list[Part], chances: Floats, sung: Floats) -> int | None:

@@ -15,6 +15,17 @@ def changes(values: Ints) -> Flags:
     return starts
 
 
+def count_alike(keys: Ints) -> Ints:
+    """How many rows have each row's key."""
+    _, group, count = np.unique(keys, return_inverse=True, return_counts=True)
+    return count[group]
+
+
+def strides(count: int, size: int) -> Ints:
+    """(count, 2): the rows that far before and after each, or else the first and the last."""
+    return (np.arange(count)[:, None] + (-size, size)).clip(0, count - 1)
+
+
 def strike_starts(onset: Ints, duration: Ints, ticks_per_quarter: int) -> Flags:
     """Which notes open a strike. A grace note is over too soon to be part of the next one's."""
     gap = onset[1:] - onset[:-1]

@@ -1,10 +1,10 @@
 """What the note network hears of one part. It knows no bars and no key, since piano files often get both wrong."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.melody.lines import best_of_strikes, changes, strike_starts
+from melograft.engine.melody.lines import best_of_strikes, changes, count_alike, strides, strike_starts
 from melograft.engine.music.notes import Floats, Ints, Notes
 
 _REACH = 14  # notes on either side among which a note looks for its neighbours
@@ -12,8 +12,7 @@ _PASSAGE_NOTES, _LAGS = 32, 6
 _INTERVAL_CLASS = np.digitize(np.arange(128), [1, 3, 5, 6, 8, 12, 13])
 
 
-@dataclass(frozen=True)
-class NoteFeatures:
+class NoteFeatures(NamedTuple):
     """Of one part, or of a training batch of them. Links come in pairs: one back, one on."""
 
     measures: Floats  # (notes, n)
@@ -40,10 +39,7 @@ def note_features(notes: Notes, ticks_per_quarter: int) -> tuple[NoteFeatures, I
     time = notes.onset[starts][strike] / ticks_per_quarter
     length = duration / ticks_per_quarter
     loudness = (velocity - velocity.mean()) / (velocity.std() + 4)
-    row = np.arange(len(notes))
-
-    def strides(size: int) -> Ints:
-        return (row[:, None] + (-size, size)).clip(0, row[-1])
+    row, beside = np.arange(len(notes)), strides(len(notes), 1)
 
     tops = best_of_strikes(starts, pitch)
     top = tops[(strike[:, None] + (-1, 1)).clip(0, len(tops) - 1)]
@@ -67,14 +63,14 @@ def note_features(notes: Notes, ticks_per_quarter: int) -> tuple[NoteFeatures, I
         np.bincount(pitch % 12)[pitch % 12] * (8 / len(row)),
         np.bincount(velocity).cumsum()[velocity] * (3 / len(row)) - 1.5,
         np.log(np.bincount(figure)[figure]) / 2,
-        np.log(_count_alike((duration * 128 + pitch) * 128 + velocity)) / 2,
-        np.log(_count_alike(onset + duration)),
-        np.log(_count_alike(duration)) / 3,
+        np.log(count_alike((duration * 128 + pitch) * 128 + velocity)) / 2,
+        np.log(count_alike(onset + duration)),
+        np.log(count_alike(duration)) / 3,
         *ringing,
         *_timing(onset, pitch, ticks_per_quarter),
         *_returns(time, pitch),
     ]
-    for other in np.concatenate([strides(1), voice, top, same_pitch], 1).T:
+    for other in np.concatenate([beside, voice, top, same_pitch], 1).T:
         interval, wait = pitch[other] - pitch, time[other] - time
         silence = np.abs(wait) - np.where(other < row, length[other], length)
         own += [
@@ -89,7 +85,7 @@ def note_features(notes: Notes, ticks_per_quarter: int) -> tuple[NoteFeatures, I
             velocity[other] == velocity,
         ]
     measures = np.array(own, np.float32).T
-    links = (strides(1), voice, top, same_pitch, strides(6), strides(24))
+    links = (beside, voice, top, same_pitch, strides(len(row), 6), strides(len(row), 24))
     return NoteFeatures(measures, *links, strike, row // _PASSAGE_NOTES, figure, np.zeros_like(row)), order
 
 
@@ -136,11 +132,6 @@ def _returns(time: Floats, pitch: Ints) -> list[Floats]:
     commonest = lags[np.argsort(-votes, kind="stable")[:_LAGS], None]
     sides = (own - commonest, own + commonest)
     return [np.sqrt((key[np.searchsorted(key, side) % len(key)] == side).sum(0)) for side in sides]
-
-
-def _count_alike(keys: Ints) -> Ints:
-    _, group, count = np.unique(keys, return_inverse=True, return_counts=True)
-    return count[group]
 
 
 def _same_pitch(pitch: Ints) -> Ints:

@@ -1,31 +1,22 @@
 """What the part network hears of a song. Nothing here reads a name, a lyric, a channel or a part's position."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from melograft.engine.melody.cells import STEPS, Cells
-from melograft.engine.melody.lines import changes, distinct
-from melograft.engine.music.controls import BEND, CONTROLLER, EXPRESSION, PAN, SUSTAIN, VOLUME
+from melograft.engine.melody.lines import changes
+from melograft.engine.melody.mixing import mixing_of
+from melograft.engine.melody.strikes import Numbers, Strikes
 from melograft.engine.music.notes import Floats, Ints
-
-Numbers = NDArray[Any]
 
 _WINDOW = np.array([-4, -2, -1, 0, 1, 2, 4])
 _RANDOM_STRIDES = np.array([0.6180339887, 0.4142135624])  # irrational, so the links scatter but never vary
 _INTERVAL_CLASS = np.digitize(np.arange(128), [1, 2, 3, 5, 6, 8, 12, 13])
 _FINGERPRINTS = np.sin(np.arange(1.0, STEPS * 12 + 1) ** 2).reshape(STEPS, 12) * 2**30 // 1
-_MODULATION, _REVERB = 1, 91
-# The controls that tell how a part was mixed and played, each with its value where a file never sets it.
-_MIXING = {VOLUME: 100, EXPRESSION: 127, PAN: 64, _REVERB: 40, _MODULATION: 0, SUSTAIN: 0, BEND: 64}
-_MIXING_COLUMN = np.full(256, len(_MIXING))
-_MIXING_COLUMN[list(_MIXING)] = range(len(_MIXING))
 
 
-@dataclass(frozen=True)
-class PartFeatures:
+class PartFeatures(NamedTuple):
     """Of one song, or of a training batch of them."""
 
     rolls: Floats  # (cells, STEPS, channels) each cell's top line
@@ -39,9 +30,8 @@ class PartFeatures:
     song: Ints  # (parts,)
 
 
-def part_features(cells: Cells) -> PartFeatures:
-    frame = (np.bincount(cells.frame) > 0).cumsum()[cells.frame] - 1  # among those that are not silent
-    strikes = _Strikes(cells, frame)
+def part_features(strikes: Strikes) -> PartFeatures:
+    cells, frame = strikes.cells, strikes.cell_frame
     first_cell = np.flatnonzero(changes(cells.part))
     cell_count = np.bincount(cells.part)
     place = np.arange(len(cells.part)) - first_cell[cells.part]
@@ -52,14 +42,17 @@ def part_features(cells: Cells) -> PartFeatures:
 
     figure = _alike(np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, strikes.pitch % 12]))
     rhythm = np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, 0])
-    sums = strikes.sums_by_cell()
+    mixing, gain = mixing_of(cells)
+    level = np.log(strikes.velocity * gain).clip(3) * 2
+    sums = _sums_by_cell(strikes)
     played = np.bincount(cells.strike_cell)
-    setting = _setting(cells, frame, figure, rhythm, played, links)
-    part_means = np.add.reduceat(sums, first_cell) / np.bincount(strikes.part)[:, None]
+    in_step = [_in_step(strikes, _alike(keys), played, level) for keys in (rhythm + frame, figure * len(frame) + frame)]
+    setting = np.concatenate([_setting(strikes, figure, rhythm, played, links), *in_step], 1)
+    part_means = np.add.reduceat(sums, first_cell) / strikes.count[:, None]
     part_setting = np.add.reduceat(setting, first_cell) / cell_count[:, None]
-    statistics = np.concatenate([part_means, part_setting, _outline(cells, strikes, frame, first_cell)], 1)
+    statistics = np.column_stack([part_means, part_setting, _outline(strikes, first_cell), mixing, level - level.max()])
     return PartFeatures(
-        strikes.rolls(),
+        _rolls(strikes),
         np.concatenate([sums / played[:, None], setting], 1, dtype=np.float32),
         np.concatenate([statistics, _ranks(statistics), _instruments(cells)], 1, dtype=np.float32),
         links,
@@ -70,97 +63,89 @@ def part_features(cells: Cells) -> PartFeatures:
     )
 
 
-class _Strikes:
-    """Each strike's top note, measured against the one before it and against the other parts."""
-
-    def __init__(self, cells: Cells, frame: Ints) -> None:
-        self.cells = cells
-        quarter = cells.song.ticks_per_quarter
-        onset, duration, self.pitch, velocity, _ = np.ascontiguousarray(cells.notes[cells.top].T)
-        self.part = cells.part[cells.strike_cell]
-        self.step = frame[cells.strike_cell] * STEPS + (cells.strike_place + 0.5).astype(np.int64) % STEPS
-        self.size = np.bincount(cells.note_strike, distinct(cells.notes[:, 0], cells.notes[:, 2])).clip(1)
-        self.length = duration / quarter
-        self.loudness = (velocity - velocity.mean()) / 24
-        self.opens = changes(self.part)
-        self.interval = self.since_last(self.pitch)
-        self.room = np.full(len(onset), 8.0)  # quarters until the part's next strike
-        self.room[:-1] = np.where(self.opens[1:], 8, np.maximum(onset[1:] - onset[:-1], 1) / quarter)
-        self.height = (self.pitch - self.part_mean(self.pitch)[self.part]) / 6
-        self.accent = self.loudness - self.part_mean(self.loudness)[self.part]
-        voiced = self.step * 12 + self.pitch % 12
-        self.doubled = np.bincount(voiced)[voiced] > 1
-
-    def since_last(self, values: Numbers) -> Numbers:
-        """0 for each part's first strike, so that nothing tells which part came before."""
-        steps = np.zeros_like(values)
-        steps[1:] = values[1:] - values[:-1]
-        steps[self.opens] = 0
-        return steps
-
-    def part_mean(self, values: Numbers) -> Floats:
-        return np.bincount(self.part, values) / np.bincount(self.part)
-
-    def rolls(self) -> Floats:
-        channels = [
-            np.ones(len(self.step)),
-            self.height,
-            np.tanh(self.interval / 5),
-            np.sqrt(np.abs(self.interval) / 4),
-            np.sqrt(np.minimum(self.length, 8)),
-            np.log(self.size),
-            self.accent,
-            self.doubled,
-        ]
-        rolls = np.zeros((len(self.cells.part), STEPS, len(channels)), np.float32)
-        rolls[self.cells.strike_cell, self.step % STEPS] = np.array(channels, np.float32).T
-        return rolls
-
-    def sums_by_cell(self) -> Floats:
-        highest = np.zeros(self.step.max() + 1, np.int64)
-        np.maximum.at(highest, self.step, self.pitch)
-        pitch_class = self.pitch % 12
-        measures = [
-            (self.pitch - 66) / 12,
-            (self.pitch - self.pitch.mean()) / 12,
-            np.abs(self.height),
-            self.loudness,
-            np.abs(self.accent) * 2,
-            np.minimum(self.length / self.room, 1.5),
-            self.length > self.room + 0.25,
-            np.abs(self.cells.strike_place - np.rint(self.cells.strike_place)) * 4,
-            self.doubled,
-            np.log(np.bincount(self.step)[self.step]),
-            self.pitch == highest[self.step],
-            np.bincount(pitch_class)[pitch_class] * (8 / len(pitch_class)),
-            self.since_last(self.room) == 0,
-            self.since_last(self.length) == 0,
-            self.since_last(self.loudness) == 0,
-            self.since_last(self.interval) == 2 * self.interval,  # back to the note before last
-        ]
-        classes = [
-            (_INTERVAL_CLASS[np.abs(self.interval)], 9),
-            (np.log2(self.room) * 1.5 + 4.9, 10),
-            (np.log2(self.length) * 1.5 + 5.4, 10),
-            (self.size - 1, 4),
-            (self.step % 4, 4),
-        ]
-        cell, count = self.cells.strike_cell, len(self.cells.part)
-        histograms = [
-            2
-            * np.bincount(cell * bins + kind.clip(0, bins - 1).astype(np.int64), minlength=count * bins).reshape(
-                -1, bins
-            )
-            for kind, bins in classes
-        ]
-        return np.concatenate([np.array([np.bincount(cell, measure) for measure in measures]).T, *histograms], 1)
+def _rolls(strikes: Strikes) -> Floats:
+    channels = [
+        np.ones(len(strikes.step)),
+        strikes.height,
+        np.tanh(strikes.interval / 5),
+        np.sqrt(np.abs(strikes.interval) / 4),
+        np.sqrt(np.minimum(strikes.length, 8)),
+        np.log(strikes.size),
+        strikes.accent,
+        strikes.doubled,
+    ]
+    rolls = np.zeros((len(strikes.cell_frame), STEPS, len(channels)), np.float32)
+    rolls[strikes.cells.strike_cell, strikes.step % STEPS] = np.array(channels, np.float32).T
+    return rolls
 
 
-def _setting(cells: Cells, frame: Ints, figure: Ints, rhythm: Numbers, played: Ints, links: Ints) -> Floats:
+def _sums_by_cell(strikes: Strikes) -> Floats:
+    pitch, step = strikes.pitch, strikes.step
+    measures = [
+        (pitch - 66) / 12,
+        (pitch - pitch.mean()) / 12,
+        np.abs(strikes.height),
+        strikes.loudness,
+        np.abs(strikes.accent) * 2,
+        np.minimum(strikes.length / strikes.room, 1.5),
+        strikes.length > strikes.room + 0.25,
+        np.abs(strikes.lateness) * 4,
+        strikes.doubled,
+        strikes.company,
+        _below_best(pitch, step) == 0,
+        np.bincount(pitch % 12)[pitch % 12] * (8 / len(pitch)),
+        strikes.since_last(strikes.room) == 0,
+        strikes.since_last(strikes.length) == 0,
+        strikes.since_last(strikes.loudness) == 0,
+        strikes.since_last(strikes.interval) == 2 * strikes.interval,  # back to the note before last
+        *_breathing(strikes),
+    ]
+    classes = [
+        (_INTERVAL_CLASS[np.abs(strikes.interval)], 9),
+        (np.log2(strikes.room) * 1.5 + 4.9, 10),
+        (np.log2(strikes.length) * 1.5 + 5.4, 10),
+        (np.log2(np.maximum(strikes.rest_seconds, 0.02)) / 2 + 3, 5),
+        (strikes.size - 1, 4),
+        (step % 4, 4),
+    ]
+    cell, count = strikes.cells.strike_cell, len(strikes.cell_frame)
+    histograms = [
+        2 * np.bincount(cell * bins + kind.clip(0, bins - 1).astype(np.int64), None, count * bins).reshape(-1, bins)
+        for kind, bins in classes
+    ]
+    return np.concatenate([np.array([np.bincount(cell, measure) for measure in measures]).T, *histograms], 1)
+
+
+def _breathing(strikes: Strikes) -> list[Numbers]:
+    """A singer is bound by the clock and not the beat: by how fast words go, and how long a breath lasts."""
+    enters = strikes.opens | np.roll(strikes.breathes, 1)
+    breath = enters.cumsum() - 1
+    seconds = np.bincount(breath, np.minimum(strikes.room_seconds, strikes.seconds + 0.5))
+    notes = np.bincount(breath)
+    pace = np.log(strikes.room_seconds.clip(0.05, 2)) + 1
+    closing = 4 * strikes.breathes
+    return [
+        pace,
+        pace**2,
+        strikes.room_seconds < 0.12,
+        closing,
+        closing * np.minimum(strikes.seconds, 3),
+        closing * strikes.height,
+        closing * np.tanh(strikes.interval / 3),
+        4 * (enters & (strikes.step % STEPS == 0)),
+        (np.log(seconds.clip(0.1, 100)) / 2 - 1)[breath],
+        (np.log(notes.clip(1, 300)) / 2 - 1)[breath],
+        (seconds > 8)[breath],
+        (notes < 3)[breath],
+    ]
+
+
+def _setting(strikes: Strikes, figure: Ints, rhythm: Numbers, played: Ints, links: Ints) -> Floats:
     """How each cell stands among the others: its rests, its company and how often it comes back."""
+    cells, frame = strikes.cells, strikes.cell_frame
     own_figure = _alike(figure * len(cells.parts) + cells.part)
     repeats = np.bincount(own_figure)[own_figure]
-    own_rhythm, shared_rhythm = _alike(rhythm + cells.part), _alike(rhythm + frame)
+    own_rhythm = _alike(rhythm + cells.part)
     two_before, before, after = links[:, 1], links[:, 2], links[:, 4]
     columns = [
         np.log(played) - 1,
@@ -172,7 +157,6 @@ def _setting(cells: Cells, frame: Ints, figure: Ints, rhythm: Numbers, played: I
         2 / repeats,
         np.log(np.bincount(figure)[figure] / repeats).clip(0, 3),
         2 / np.bincount(own_rhythm)[own_rhythm],
-        np.log(np.bincount(shared_rhythm)[shared_rhythm]),
         rhythm == rhythm[before],
         rhythm == rhythm[two_before],
         figure == figure[before],
@@ -180,39 +164,46 @@ def _setting(cells: Cells, frame: Ints, figure: Ints, rhythm: Numbers, played: I
     return np.array(columns).T
 
 
-def _outline(cells: Cells, strikes: _Strikes, frame: Ints, first_cell: Ints) -> Floats:
-    """Each part over the whole song: when it plays, over what range, and how it was mixed."""
+def _in_step(strikes: Strikes, group: Ints, played: Ints, level: Floats) -> Floats:
+    """Who leads among cells that move together: a second voice is mostly lower, quieter, and sings in fewer bars."""
+    part = strikes.cells.part
+    pitch = np.bincount(strikes.cells.strike_cell, strikes.pitch) / played
+    under, over = _below_best(pitch, group), _below_best(-pitch, group)
+    quieter, bars = _below_best(level[part], group), np.log(np.bincount(part))[part]
+    columns = [
+        np.log(np.bincount(group)[group]),
+        under > 0,
+        (under > 0) & (under < 10),
+        (over > 0) & (over < 10),
+        np.minimum(quieter, 3),
+        quieter > 1e-6,
+        _below_best(bars, group),
+        _below_best(-bars, group),
+    ]
+    return np.where(played > 2, columns, 0).T  # two notes in a bar move together by chance
+
+
+def _outline(strikes: Strikes, first_cell: Ints) -> Floats:
+    """Each part over the whole song: when it plays, and over what range."""
+    cells, frame = strikes.cells, strikes.cell_frame
     count, frames = len(cells.parts), frame.max() + 1
     pitches = np.bincount(strikes.part * 128 + strikes.pitch, minlength=count * 128).reshape(count, 128) > 0
     lowest, highest = pitches.argmax(1), 127 - pitches[:, ::-1].argmax(1)
-    bpm = cells.song.timeline.bpm_at(int(cells.notes[:, 0].mean()))
     columns = [
         np.bincount(cells.part) / frames * 2,
-        np.log(np.bincount(strikes.part).clip(0, 3000)) / 2 - 2,
+        np.log(strikes.count.clip(0, 3000)) / 2 - 2,
+        np.log1p(np.bincount(strikes.part, strikes.breathes).clip(0, 300)) / 2 - 1,
         np.log1p(frame[first_cell].clip(0, 200)) / 2,
         frame[first_cell] / frames * 2,
         np.maximum.reduceat(frame, first_cell) / frames,
         np.log(pitches.sum(1)) - 2,
         (highest - lowest) / 24,
         (lowest - 54) / 12,
-        np.full(count, np.log2(bpm / 110)),
+        np.full(count, np.log2(strikes.bpm / 110)),
         np.full(count, np.log(min(frames, 300)) - 4),
         np.full(count, np.log(min(count, 24)) - 2),
     ]
-    return np.concatenate([np.array(columns).T, _mixing(cells)], 1)
-
-
-def _mixing(cells: Cells) -> Floats:
-    tables = [cells.song.parts[index].controls.table for index in cells.parts]
-    _, kind, first, second = np.concatenate(tables).T
-    width = len(_MIXING) + 1
-    slot = np.repeat(np.arange(len(tables)) * width, list(map(len, tables)))
-    slot += _MIXING_COLUMN[np.where(kind == CONTROLLER, first, kind)]
-    count, total = (np.bincount(slot, x, len(tables) * width).reshape(-1, width)[:, :-1] for x in (None, second))
-    mean = np.where(count, total / np.maximum(count, 1), list(_MIXING.values())) / 32 - 2
-    pan = _MIXING_COLUMN[PAN]
-    mean[:, pan] = np.abs(mean[:, pan])
-    return np.concatenate([mean, np.log1p(count) / 4], 1)
+    return np.array(columns).T
 
 
 def _instruments(cells: Cells) -> Floats:
@@ -224,6 +215,12 @@ def _instruments(cells: Cells) -> Floats:
 def _ranks(statistics: Floats) -> Floats:
     """From -1 for the part that is lowest in a column to 1 for the highest."""
     return np.asarray(np.sign((statistics[:, None] - statistics).round(6)).mean(1))
+
+
+def _below_best(values: Numbers, group: Ints) -> Numbers:
+    best = np.full(group.max() + 1, values.min())
+    np.maximum.at(best, group, values)
+    return np.asarray(best[group] - values)
 
 
 def _alike(keys: Numbers) -> Ints:

@@ -1,4 +1,4 @@
-"""A second opinion on which part has the tune, from boosted trees on the parts' statistics.
+"""Which part has the tune, by boosted trees on the parts' statistics.
 
 The trees are oblivious: all the nodes at one depth ask the same question, so a leaf's number is its answers in binary.
 """
@@ -12,6 +12,7 @@ TREE_MODEL = "melody_trees"
 
 def tree_scores(trees: dict[str, Floats], statistics: Floats) -> Floats:
     """(parts,), from `columns` and `thresholds`, both (depth, trees), and `leaves`, (2**depth, trees)."""
-    answers = statistics[:, trees["columns"].astype(np.int64)] > trees["thresholds"]
-    leaf = 2 ** np.arange(answers.shape[1])[::-1] @ answers
-    return np.asarray(np.take_along_axis(trees["leaves"], leaf, 0).sum(1))
+    answers = statistics.take(trees["columns"].astype(np.int64), 1) > trees["thresholds"]
+    _, depth, count = answers.shape
+    leaf = 2 ** np.arange(depth, dtype=np.float32)[::-1] @ answers.astype(np.float32)  # floats multiply far faster
+    return np.asarray(trees["leaves"].take(leaf.astype(np.int64) * count + np.arange(count)).sum(1))

@@ -1,49 +1,71 @@
 """The one training loop: AdamW, warm-up then decay, progress, and checkpoints that resume."""
 
+import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from joblib import cpu_count
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
 
 from melograft.engine.files.atomic import replacing
 
 CHECKPOINT_SECONDS = 120
 
 
+class _Batches(Dataset[Any]):
+    """A batch depends on nothing but its step, so it is the same after a resume, and on any number of cores."""
+
+    def __init__(self, draw: Callable[[np.random.Generator], Any] | None) -> None:
+        self.draw = draw
+
+    def __getitem__(self, step: int) -> Any:
+        rng = np.random.default_rng(step)
+        return self.draw(rng) if self.draw else rng
+
+
 def fit(
     network: nn.Module,
-    loss: Callable[[np.random.Generator], Tensor],
+    loss: Callable[[Any], Tensor],
     validate: Callable[[], Mapping[str, float]],
     checkpoint: Path,
     steps: int,
     learning_rate: float = 2e-3,
     weight_decay: float = 0.02,
+    draw: Callable[[np.random.Generator], Any] | None = None,
 ) -> None:
-    """Train on the batches that `loss` draws, going on from `checkpoint` if it is there."""
+    """Train, going on from `checkpoint` if it is there.
+
+    `loss` gets each step's random generator, or the batch that `draw` makes with it, its arrays turned into tensors.
+    """
     optimiser = torch.optim.AdamW(
         network.parameters(), learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True
     )
     done = 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
+        saved = torch.load(checkpoint, "cpu", weights_only=True)
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["done"]
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    # A GPU would wait for its batches, so the cores draw them ahead. Only Linux can fork `draw` to them.
+    ahead = draw and next(network.parameters()).is_cuda and sys.platform == "linux"
+    batches = DataLoader(_Batches(draw), None, sampler=range(done, steps), num_workers=cpu_count() if ahead else 0)
     recent: list[float] = []
     saved_at = time.monotonic()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True, soft_wrap=True)) as progress:
-        for step in progress.track(range(done, steps), steps, done, description=checkpoint.stem):
+        for step, batch in progress.track(enumerate(batches, done), steps, done, description=checkpoint.stem):
             network.train()
             # Flat until the last 40%, so a run that is stopped before then can be given more steps or fewer.
             optimiser.param_groups[0]["lr"] = learning_rate * min((step + 1) / 100, 1, (steps - step) / (0.4 * steps))
-            value = loss(np.random.default_rng(step))
+            value = loss(batch)
             optimiser.zero_grad()
             torch.autograd.backward(value)
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)

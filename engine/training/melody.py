@@ -1,7 +1,9 @@
 """Train the part network: `python -m melograft.engine.training.melody DATA --work FOLDER`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,44 +14,50 @@ from torch import Tensor
 from melograft.engine.melody.cells import cut_into_cells, frames_at, pitched_parts, steps_at
 from melograft.engine.melody.part_features import PartFeatures, part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
+from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Floats
 from melograft.engine.music.song import Song
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import TorchLayers, batched
-from melograft.engine.training.melody_muon import muon_steps
+from melograft.engine.training.melody_layers import TorchLayers, batched, with_gaps
+from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
-STEPS, BATCH_SONGS = 9_000, 16
+STEPS, BATCH_SONGS = 4_500, 40
+DROPOUT, GAPS = 0.1, 0.15
 _SOURCE_SHARES = {"lakh": 0.76, "free": 0.14, "pop909": 0.06, "nottingham": 0.04}
 # How often a label is wrong, when lyrics have confirmed it and when nothing has.
 _DOUBT_IF_SUNG, _DOUBT = 0.005, 0.08
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
+    """Of one song, or of a batch of them."""
+
     heard: PartFeatures
     part_share: Floats  # (parts,) of the tune's notes
     cell_share: Floats  # (cells,) of the tune's notes in that frame
     frame_weight: Floats  # (frames,)
-    doubt: float
+    doubt: Floats  # (songs,)
+    frame_doubt: Floats  # (frames,)
 
 
 def lesson(song: Song, known: Labelled) -> Lesson:
     cells = cut_into_cells(song)
-    heard = part_features(cells)
+    heard = part_features(Strikes(cells))
     in_cell = np.bincount(cells.note_cell, cells.notes[:, 4] == arranging.TUNE)
     in_frame = np.bincount(heard.frame, in_cell)
     # Words sung while the tune's part rests belong to a second singer, so such a frame teaches nothing.
     syllables = np.bincount(frames_at(steps_at(known.syllables, cells.lines)), minlength=len(cells.lines))
     weight = (in_frame > 0) | (syllables[np.unique(cells.frame)] < 2)
+    doubt = _DOUBT if known.source in ("lakh", "free") and not known.sung else _DOUBT_IF_SUNG
     return Lesson(
         heard,
         np.bincount(cells.part, in_cell) / max(in_cell.sum(), 1),
         in_cell / np.maximum(in_frame, 1)[heard.frame],
         weight / max(weight.sum(), 16),
-        _DOUBT if known.source in ("lakh", "free") and not known.sung else _DOUBT_IF_SUNG,
+        np.array([doubt]),
+        np.full(len(weight), doubt),
     )
 
 
@@ -68,39 +76,52 @@ def rearranged(known: Labelled, rng: Generator) -> Song:
     elif known.sung and draw < 0.6 and (backing := arranging.backing_parts(song)):
         chosen = rng.permutation(backing)[: rng.integers(1, 6)].tolist()
         song = arranging.merged(song, chosen[:2]) if draw < 0.48 else arranging.only(song, chosen)
+    elif known.sung and draw > 0.97 and others:
+        song = arranging.merged(song, rng.permutation(others).tolist())
     if len(song.parts) > 2 and rng.random() < 0.25:
         kept = rng.uniform(0.1, 1)
         parts = (part for part in song.parts if rng.random() < kept or (part.notes.id == arranging.TUNE).any())
         song = replace(song, parts=tuple(parts) or song.parts)
     if rng.random() < 0.3:
         song = arranging.clipped(song, rng.choice([2, 4, 8, 16, 32, 48]), rng)
-    return arranging.plainer(song, rng) if pitched_parts(song) else rearranged(known, rng)
+    return arranging.covered(song, rng) if pitched_parts(song) else rearranged(known, rng)
 
 
-def lessons_loss(net: TorchLayers, lessons: list[Lesson]) -> Tensor:
-    heard = batched([each.heard for each in lessons])
-    part_scores, cell_scores = score_parts(net, heard)
-    part_share, cell_share, frame_weight = (
-        torch.from_numpy(np.concatenate([getattr(each, name) for each in lessons])).float()
-        for name in ("part_share", "cell_share", "frame_weight")
-    )
-    doubt = torch.tensor([each.doubt for each in lessons])
-    frame_doubt = doubt.repeat_interleave(torch.tensor([len(each.frame_weight) for each in lessons]))
+def drawn_lessons(pools: list[list[Labelled]], rng: Generator) -> Lesson:
+    """A batch, from a pool for each source."""
+    chosen = rng.choice(len(pools), BATCH_SONGS, p=list(_SOURCE_SHARES.values()))
+    songs = [pools[pool][rng.integers(len(pools[pool]))] for pool in chosen]
+    heard, *answers = zip(*(lesson(rearranged(known, rng), known) for known in songs), strict=True)
+    half_heard = [
+        each._replace(
+            part_statistics=with_gaps(each.part_statistics, GAPS, rng),
+            cell_statistics=with_gaps(each.cell_statistics, GAPS, rng),
+        )
+        for each in heard
+    ]
+    return Lesson(batched(half_heard), *(np.concatenate(x, dtype=np.float32) for x in answers))
+
+
+def lessons_loss(net: TorchLayers, lessons: Lesson) -> Tensor:
+    part_scores, cell_scores = score_parts(net, PartFeatures._make(map(net.tensor, lessons.heard)))
+    part_share, cell_share, frame_weight, doubt, frame_doubt = map(net.tensor, lessons[1:])
     parts, cells = len(part_share), len(cell_share)
-    in_songs = _surprise(part_scores[:parts], part_share, torch.from_numpy(heard.song[:parts]), doubt)
-    in_frames = _surprise(cell_scores[:cells], cell_share, torch.from_numpy(heard.frame[:cells]), frame_doubt)
-    return (in_songs.sum() + 2 * in_frames @ frame_weight) / len(lessons)
+    in_songs = _surprise(part_scores[:parts], part_share, net.tensor(lessons.heard.song[:parts]), doubt, of_songs=True)
+    in_frames = _surprise(cell_scores[:cells], cell_share, net.tensor(lessons.heard.frame[:cells]), frame_doubt)
+    return (in_songs.sum() + 2 * in_frames @ frame_weight) / len(doubt)
 
 
-def _surprise(scores: Tensor, share: Tensor, group: Tensor, doubt: Tensor) -> Tensor:
+def _surprise(scores: Tensor, share: Tensor, group: Tensor, doubt: Tensor, of_songs: bool = False) -> Tensor:
     """Each group's cross-entropy, with "none" as one more choice. A label that may be wrong can cost only so much."""
 
     def total(x: Tensor) -> Tensor:
-        return torch.zeros(len(doubt)).index_add(0, group, x)
+        return torch.zeros_like(doubt).index_add(0, group, x)
 
     odds = scores.float().clip(-30, 30).exp()
     whole = total(odds) + 1
     floor = doubt / (total(torch.ones_like(odds)) + 1)
+    if of_songs:  # a wrong label names the wrong part, but is no sign that the song has no tune
+        floor = torch.where(total(share) > 0, floor * (1 - 1 / whole) + 1e-6, floor)
     for_parts = total(share * (odds / whole[group] + floor[group]).log())
     return -for_parts - (1 - total(share)) * (1 / whole + floor).log()
 
@@ -108,12 +129,7 @@ def _surprise(scores: Tensor, share: Tensor, group: Tensor, doubt: Tensor) -> Te
 def train_parts(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
     pools = [[known for known in corpus if known.source == source and not known.held_out] for source in _SOURCE_SHARES]
     held_out = [known for known in corpus if known.held_out and known.source != "pop909"]
-    checks = [part_features(cut_into_cells(known.song)) for known in held_out]
-
-    def loss(rng: Generator) -> Tensor:
-        chosen = rng.choice(len(pools), BATCH_SONGS, p=list(_SOURCE_SHARES.values()))
-        songs = [pools[pool][rng.integers(len(pools[pool]))] for pool in chosen]
-        return lessons_loss(net, [lesson(rearranged(known, rng), known) for known in songs])
+    checks = [part_features(Strikes(cut_into_cells(known.song))) for known in held_out]
 
     def validate() -> dict[str, float]:
         right: dict[str, list[bool]] = {}
@@ -127,12 +143,13 @@ def train_parts(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, step
     torch.manual_seed(0)
     score_parts(net, checks[0])
     with muon_steps(net):
-        fit(net, loss, validate, checkpoint, steps, learning_rate=2e-3, weight_decay=0.1)
+        loss, draw = partial(lessons_loss, net), partial(drawn_lessons, pools)
+        fit(net, loss, validate, checkpoint, steps, learning_rate=2e-3, weight_decay=0.15, draw=draw)
 
 
 def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
     """Train the network that finds the melody's part, going on from the checkpoint in --work if there is one."""
-    net = TorchLayers()
+    net = TorchLayers(DROPOUT)
     train_parts(net, load_corpus(data, work), work / f"{PART_MODEL}.pt", steps)
     net.save(out or weights_path(PART_MODEL), steps)
 

@@ -95,7 +95,30 @@ def clipped(song: Song, bars: int, rng: Generator) -> Song:
     return replace(song, parts=tuple(parts))
 
 
-def plainer(song: Song, rng: Generator) -> Song:
+def covered(song: Song, rng: Generator) -> Song:
+    """The same parts, as someone else might have played and saved them."""
+    return _plainer(_reinterpreted(song, rng), rng)
+
+
+def _reinterpreted(song: Song, rng: Generator) -> Song:
+    """As another arranger might have set it: at another tempo, and with parts a little louder, shorter or higher."""
+
+    def played(part: Part) -> Part:
+        louder, longer = rng.normal(1, 0.06, 2)
+        duration, velocity = np.rint(part.notes.duration * longer), np.rint(part.notes.velocity * louder)
+        notes, program = part.notes.replaced(duration=duration.clip(1), velocity=velocity.clip(1, 127)), part.program
+        if program not in _BASS_PROGRAMS and rng.random() < 0.1:
+            notes = notes.transposed(rng.choice([-12, 12]))
+        if program in _LEAD_PROGRAMS and rng.random() < 0.15:
+            program = int(rng.choice(_LEAD_PROGRAMS))
+        return replace(part, notes=notes, program=program)
+
+    pace = rng.lognormal(0, 0.08)
+    tempos = tuple(change._replace(bpm=change.bpm * pace) for change in song.timeline.tempos)
+    return replace(song, parts=tuple(map(played, song.parts)), timeline=replace(song.timeline, tempos=tempos))
+
+
+def _plainer(song: Song, rng: Generator) -> Song:
     """The song as another program might have saved it: in another key, or without its sounds, mix or dynamics."""
     parts = list(song.parts)
     bare, unmixed, flat, moved = rng.random(4) < (0.12, 0.25, 0.1, 0.3)

@@ -7,20 +7,22 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from melograft.engine.melody.layers import NORM_EPSILON, Array
+from melograft.engine.melody.line_features import LineFeatures
 from melograft.engine.melody.note_features import NoteFeatures
 from melograft.engine.melody.part_features import PartFeatures
-from melograft.engine.music.notes import Ints
-from melograft.engine.weights import save_weights
+from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.weights import best_device, save_weights
 
 # bfloat16 is several times faster than float32, but only for shapes that keep coming back: each new one is compiled.
 ROW_MULTIPLE = 512
 _ONE_ROW_A_PART = ("part_statistics", "song")
-Features = TypeVar("Features", PartFeatures, NoteFeatures)
+Features = TypeVar("Features", PartFeatures, LineFeatures, NoteFeatures)
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,22 @@ class _Run:
 class TorchLayers(nn.Module):
     """A layer is made when it is first used, so run the network once before asking for its parameters."""
 
+    def __init__(self, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.dropout, self.device = dropout, best_device()
+
+    def tensor(self, x: Array) -> Tensor:
+        return torch.as_tensor(x, device=self.device)
+
     def dense(self, name: str, x: Array, width: int) -> Array:
         if not hasattr(self, name):
-            self.add_module(name, nn.Linear(x.shape[1], width))
+            self.add_module(name, nn.Linear(x.shape[1], width).to(self.device))
         layer = getattr(self, name)
         kind = torch.float32 if len(x) % ROW_MULTIPLE else torch.bfloat16
-        return functional.linear(torch.as_tensor(x).to(kind), layer.weight.to(kind), layer.bias.to(kind))
+        return functional.linear(self.tensor(x).to(kind), layer.weight.to(kind), layer.bias.to(kind))
 
     def relu(self, x: Tensor) -> Tensor:
-        return x.relu()
+        return functional.dropout(x.relu(), self.dropout, self.training)
 
     def norm(self, x: Tensor) -> Tensor:
         return x * (x.square().mean(1, keepdim=True) + NORM_EPSILON).rsqrt()
@@ -48,14 +57,14 @@ class TorchLayers(nn.Module):
         return x.exp()
 
     def beside(self, xs: Sequence[Array]) -> Tensor:
-        return torch.cat([torch.as_tensor(x, dtype=xs[0].dtype) for x in xs], 1)
+        return torch.cat([self.tensor(x).to(xs[0].dtype) for x in xs], 1)
 
     def take(self, x: Tensor, rows: Ints) -> Tensor:
-        taken: Tensor = _Take.apply(x, torch.from_numpy(rows.ravel()))  # type: ignore[no-untyped-call]
+        taken: Tensor = _Take.apply(x, self.tensor(rows).flatten())  # type: ignore[no-untyped-call]
         return taken.view(*rows.shape, -1)
 
     def total(self, x: Tensor, group: Ints) -> Tensor:
-        return _sum_rows(x, torch.from_numpy(group), int(group.max()) + 1)
+        return _sum_rows(x, self.tensor(group), int(group.max()) + 1)
 
     def dot(self, x: Tensor, y: Tensor, axis: int) -> Tensor:
         return (x * y).sum(axis)
@@ -64,9 +73,14 @@ class TorchLayers(nn.Module):
         save_weights(self, _Run(steps), path)
 
 
+def with_gaps(measures: Floats, share: float, rng: Generator) -> Floats:
+    """That share of the columns blanked, or a network would come to know its training songs by their measures."""
+    return measures * ((rng.random(measures.shape[1]) > share) / np.float32(1 - share))
+
+
 def batched(examples: list[Features]) -> Features:
     """The examples as one, and after them a filler that rounds the rows up to a multiple of `ROW_MULTIPLE`."""
-    spare = ROW_MULTIPLE - sum(len(heard.part) for heard in examples) % ROW_MULTIPLE
+    spare = ROW_MULTIPLE - sum(len(heard[0]) for heard in examples) % ROW_MULTIPLE
 
     def column(name: str) -> NDArray[Any]:
         arrays: list[NDArray[Any]] = [getattr(heard, name) for heard in examples]
@@ -77,12 +91,13 @@ def batched(examples: list[Features]) -> Features:
             arrays = [array + first for array, first in zip(arrays, np.cumsum([0, *counts[:-1]]), strict=True)]
         return np.concatenate(arrays)
 
-    return type(examples[0])(*map(column, vars(examples[0])))
+    return type(examples[0])(*map(column, examples[0]._fields))
 
 
 def _sum_rows(x: Tensor, group: Tensor, count: int) -> Tensor:
     """In float32, since a long sum in bfloat16 stops growing."""
-    return torch.zeros(count, x.shape[1]).scatter_add(0, group[:, None].expand_as(x), x.float()).to(x.dtype)
+    sums = torch.zeros(count, x.shape[1], device=x.device)
+    return sums.scatter_add(0, group[:, None].expand_as(x), x.float()).to(x.dtype)
 
 
 class _Take(torch.autograd.Function):

@@ -1,5 +1,6 @@
 """Train the note network: `python -m melograft.engine.training.melody_notes DATA --work FOLDER`."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +12,19 @@ from torch.nn import functional
 
 from melograft.engine.melody.inner_line import best_line
 from melograft.engine.melody.lines import is_single_line, top_line
-from melograft.engine.melody.note_features import note_features
+from melograft.engine.melody.note_features import NoteFeatures, note_features
 from melograft.engine.melody.note_network import NOTE_MODEL, score_notes
-from melograft.engine.music.notes import Notes
+from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
 from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched
-from melograft.engine.training.melody_muon import muon_steps
+from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
-STEPS, BATCH_NOTES = 10_000, 7 * ROW_MULTIPLE
+STEPS, BATCH_NOTES = 5_500, 32 * ROW_MULTIPLE
+DROPOUT = 0.1
 _SOURCE_SHARES = {"pop909": 0.58, "lakh": 0.36, "nottingham": 0.06}
 
 
@@ -82,33 +84,39 @@ def line_f1(found: Notes, wanted: Notes) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 
+def drawn_parts(pools: list[list[Labelled]], rng: Generator) -> tuple[NoteFeatures, Floats]:
+    """A batch, from a pool for each source, and which of its notes are the tune."""
+    heard, answers, room = [], [], BATCH_NOTES - 1
+    while room:
+        pool = pools[rng.choice(len(pools), p=list(_SOURCE_SHARES.values()))]
+        known = pool[rng.integers(len(pool))]
+        notes, quarter = in_one_part(known, rng), known.song.ticks_per_quarter
+        count = min(
+            rng.choice([40, 150, 500, 3000, 3000] if known.source == "pop909" else [40, 300, 800]), room, len(notes)
+        )
+        first = (rng.integers(len(notes)) - count // 2).clip(0, len(notes) - count)
+        notes = replayed(notes[first : first + count], quarter, rng)
+        features, order = note_features(notes, quarter)
+        heard.append(features)
+        answers.append(notes.id[order] == arranging.TUNE)
+        room -= count
+    return batched(heard), np.concatenate(answers, dtype=np.float32)
+
+
+def notes_loss(net: TorchLayers, batch: tuple[NoteFeatures, Tensor]) -> Tensor:
+    heard, wanted = NoteFeatures._make(map(net.tensor, batch[0])), net.tensor(batch[1])
+    return functional.binary_cross_entropy_with_logits(score_notes(net, heard)[: len(wanted)].float(), wanted)
+
+
 def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
     usable = [known for known in corpus if not known.held_out and (known.sung or known.source != "lakh")]
     pools = [[known for known in usable if known.source == source] for source in _SOURCE_SHARES]
     checks = [known for known in corpus if known.held_out and known.source == "pop909"][::3]
 
-    def loss(rng: Generator) -> Tensor:
-        heard, answers, room = [], [], BATCH_NOTES - 1
-        while room:
-            pool = pools[rng.choice(len(pools), p=list(_SOURCE_SHARES.values()))]
-            known = pool[rng.integers(len(pool))]
-            notes, quarter = in_one_part(known, rng), known.song.ticks_per_quarter
-            count = min(
-                rng.choice([40, 150, 500, 3000, 3000] if known.source == "pop909" else [40, 300, 800]), room, len(notes)
-            )
-            first = (rng.integers(len(notes)) - count // 2).clip(0, len(notes) - count)
-            notes = replayed(notes[first : first + count], quarter, rng)
-            features, order = note_features(notes, quarter)
-            heard.append(features)
-            answers.append(notes.id[order] == arranging.TUNE)
-            room -= count
-        wanted = torch.from_numpy(np.concatenate(answers)).float()
-        return functional.binary_cross_entropy_with_logits(score_notes(net, batched(heard))[:-1].float(), wanted)
-
     def f1(known: Labelled, flat: bool) -> float:
         notes = known.song.pitched_notes.replaced(velocity=90) if flat else known.song.pitched_notes
         features, order = note_features(notes, known.song.ticks_per_quarter)
-        line = best_line(score_notes(net, features).float().numpy(), features.strike)
+        line = best_line(score_notes(net, features).float().cpu().numpy(), features.strike)
         return line_f1(notes.with_ids(notes.id[order[line]]), known.song.parts[known.part].notes)
 
     def validate() -> dict[str, float]:
@@ -116,14 +124,15 @@ def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, step
         return {name: float(np.mean([f1(known, flat) for known in checks])) for name, flat in kinds.items()}
 
     torch.manual_seed(0)
-    loss(np.random.default_rng(0))
+    loss, draw = partial(notes_loss, net), partial(drawn_parts, pools)
+    score_notes(net, draw(np.random.default_rng(0))[0])
     with muon_steps(net):
-        fit(net, loss, validate, checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.1)
+        fit(net, loss, validate, checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.1, draw=draw)
 
 
 def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
     """Train the network that finds a tune inside one part, going on from the checkpoint in --work if there is one."""
-    net = TorchLayers()
+    net = TorchLayers(DROPOUT)
     train_notes(net, load_corpus(data, work), work / f"{NOTE_MODEL}.pt", steps)
     net.save(out or weights_path(NOTE_MODEL), steps)
 

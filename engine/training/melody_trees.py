@@ -22,8 +22,10 @@ from melograft.engine.training.melody import lesson, rearranged
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
 from melograft.engine.weights import weights_path
 
-TREES, DEPTH = 800, 6
-_BINS, _COLUMNS_TRIED, _RATE, _SHRINKAGE = 32, 32, 0.07, 10.0
+TREES, DEPTH = 1_600, 6
+_BINS, _COLUMNS_TRIED, _RATE, _SHRINKAGE = 32, 24, 0.035, 20.0
+# The Free songs are few and varied, and with more doubt the trees write them off as wrongly labelled.
+_FREE_DOUBT = 0.01
 
 
 def grow_trees(corpus: list[Labelled], count: int) -> dict[str, Floats]:
@@ -38,12 +40,15 @@ def grow_trees(corpus: list[Labelled], count: int) -> dict[str, Floats]:
 
 
 def _examples(corpus: list[Labelled], rng: Generator) -> Iterator[tuple[Floats, Floats, float]]:
-    """Each song as it is and rearranged once, wherever that leaves a tune and a choice."""
+    """Each song as it is, rearranged, and in two covers, wherever that leaves a tune and a choice."""
     for known in track([known for known in corpus if not known.held_out], "Measuring parts"):
-        for song in (arranging.marked(known.song, known.part), rearranged(known, rng)):
+        marked = arranging.marked(known.song, known.part)
+        covers = (arranging.covered(marked, rng) for _ in range(2))
+        for song in (marked, rearranged(known, rng), *covers):
             each = lesson(song, known)
             if each.part_share.any() and len(each.part_share) > 1:
-                yield each.heard.part_statistics, each.part_share, each.doubt
+                doubt = _FREE_DOUBT if known.source == "free" else each.doubt[0]
+                yield each.heard.part_statistics, each.part_share, doubt
 
 
 def _boost(
@@ -87,7 +92,7 @@ def _best_question(
 
 
 def main(data: Path, work: Path = Path("build/training"), steps: int = TREES, out: Path | None = None) -> None:
-    """Grow the trees that give a second opinion on the melody's part. It takes a minute, so it starts afresh."""
+    """Grow the trees that vote on the melody's part. It takes minutes, and starts afresh."""
     trees = grow_trees(load_corpus(data, work), steps)
     with replacing(out or weights_path(TREE_MODEL)) as file:
         file.write(save(trees))

@@ -17,11 +17,14 @@ import typer
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.melody.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.find import rank_parts
+from melograft.engine.melody.hearing import line_odds
 from melograft.engine.melody.layers import NumpyLayers, trained_layers
+from melograft.engine.melody.line_features import Setting
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
 from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
-from melograft.engine.training.melody import train_parts
+from melograft.engine.melody.strikes import Strikes
+from melograft.engine.training.melody import DROPOUT, train_parts
 from melograft.engine.training.melody_corpus import labelled, load_corpus, source_of
 from melograft.engine.training.melody_layers import TorchLayers
 
@@ -39,7 +42,7 @@ class TimelessNumpy(NumpyLayers):
 
 
 def heard(song):
-    return part_features(cut_into_cells(song))
+    return part_features(Strikes(cut_into_cells(song)))
 
 
 def by_network(layers, song):
@@ -54,9 +57,15 @@ def boosted_trees(song):
     return pitched_parts(song)[tree_scores(trained_layers(TREE_MODEL).weights, heard(song).part_statistics).argmax()]
 
 
+def line_network(song):
+    cells = cut_into_cells(song)
+    setting = Setting(Strikes(cells))
+    return cells.parts[np.argmax([line_odds(setting, row) for row in range(len(cells.parts))])]
+
+
 def short_run(training, running, corpus, work, steps):
     train_parts(training, corpus, work / f"{running.__name__}-{steps}.pt", steps)
-    return running({name: np.ascontiguousarray(torch.t(x).numpy()) for name, x in training.state_dict().items()})
+    return running({name: np.ascontiguousarray(torch.t(x).cpu().numpy()) for name, x in training.state_dict().items()})
 
 
 def bar_accuracy(layers, songs):
@@ -64,7 +73,7 @@ def bar_accuracy(layers, songs):
     right = []
     for known in songs:
         cells = cut_into_cells(known.song)
-        odds = score_parts(layers, part_features(cells))[1]
+        odds = score_parts(layers, heard(known.song))[1]
         best = np.full(cells.frame.max() + 1, -np.inf)
         np.maximum.at(best, cells.frame, odds)
         sung = np.isin(np.array(cells.parts)[cells.part], known.sung)
@@ -75,9 +84,9 @@ def bar_accuracy(layers, songs):
 def main(data: Path, work: Path = Path("build/training"), steps: int = 700):
     corpus = load_corpus(data, work)
     networks = {
-        f"Ours, {steps} steps": short_run(TorchLayers(), NumpyLayers, corpus, work, steps),
+        f"Ours, {steps} steps": short_run(TorchLayers(DROPOUT), NumpyLayers, corpus, work, steps),
         f"Ours without attention over time, {steps} steps": short_run(
-            TimelessTorch(), TimelessNumpy, corpus, work, steps
+            TimelessTorch(DROPOUT), TimelessNumpy, corpus, work, steps
         ),
     }
     finders = {
@@ -85,7 +94,8 @@ def main(data: Path, work: Path = Path("build/training"), steps: int = 700):
         "Boosted trees": boosted_trees,
         **{name: partial(by_network, layers) for name, layers in networks.items()},
         "Ours, fully trained": partial(by_network, trained_layers(PART_MODEL)),
-        "Ours with the trees, as shipped": lambda song: rank_parts(song).part,
+        "Line network": line_network,
+        "The vote of all three, as shipped": lambda song: rank_parts(song).part,
     }
     songs = [labelled(read_midi(path), source_of(path)) for path in sorted(data.glob("melody-tracks/test/*.mid"))]
     songs = [known for known in songs if known]

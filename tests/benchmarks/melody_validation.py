@@ -58,7 +58,8 @@ def short_and_tuneless(held_out):
     rng, songs = np.random.default_rng(0), sung_songs(held_out)
     for bars in (2, 8):
         yield f"part of a {bars}-bar clip", mean(likeliest_part(arranging.clipped(x, bars, rng))[0] == 0 for x in songs)
-    backings = [arranging.only(song, parts) for song in songs if (parts := arranging.backing_parts(song))]
+    # A lone bass is left out: a file that is one line is a tune by rule.
+    backings = [arranging.only(song, parts) for song in songs if len(parts := arranging.backing_parts(song)) > 1]
     yield "bass and chords alone have no tune", mean(likeliest_part(song)[0] is None for song in backings)
 
 
@@ -66,6 +67,8 @@ def hidden_tunes(held_out):
     songs = sung_songs(held_out)
     shared = [arranging.merged(song, parts[-1:]) for song in songs[::2] if (parts := arranging.backing_parts(song))]
     yield "note F1, tune shares a part in a band", mean(map(tune_f1, shared))
+    alone = [arranging.only(song, [0]) for song in shared]
+    yield "that part alone is said to have no tune", mean(rank_parts(song).part is None for song in alone)
     pianos = [arranging.marked(known.song, known.part) for known in held_out if known.source == "pop909"]
     pianos = [arranging.merged(song, list(range(1, len(song.parts)))) for song in pianos]
     yield "note F1, one piano part", mean(tune_f1(song, sung_bars_only=False) for song in pianos)

@@ -8,21 +8,25 @@ from melograft.engine.errors import ModelUnavailable
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.melody import layers
 from melograft.engine.melody.cells import cut_into_cells
+from melograft.engine.melody.line_features import LineFeatures, Setting
+from melograft.engine.melody.line_network import score_line
 from melograft.engine.melody.note_features import note_features
 from melograft.engine.melody.note_network import score_notes
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import score_parts
 from melograft.engine.melody.part_trees import tree_scores
-from melograft.engine.training import melody, melody_notes, melody_trees
+from melograft.engine.melody.strikes import Strikes
+from melograft.engine.training import melody, melody_lines, melody_notes, melody_trees
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.melody_corpus import labelled, load_corpus
 from melograft.engine.training.melody_layers import TorchLayers, batched
 from tests.engine.melody.band import BASS, FLUTE, GUITAR, PAD, TUNE, band, sung_to
 
 SONG = band(GUITAR, replace(FLUTE, name="Melody"), PAD, BASS, lyrics=sung_to(TUNE))
-PARTS = part_features(cut_into_cells(SONG))
+PARTS = part_features(Strikes(cut_into_cells(SONG)))
 NOTES, _ = note_features(SONG.pitched_notes, SONG.ticks_per_quarter)
-NETWORKS = [(lambda net, heard: score_parts(net, heard)[1], PARTS), (score_notes, NOTES)]
+LINE = LineFeatures.of(Setting(Strikes(cut_into_cells(SONG))).measures(1))
+NETWORKS = [(lambda net, heard: score_parts(net, heard)[1], PARTS), (score_line, LINE), (score_notes, NOTES)]
 
 
 @pytest.fixture
@@ -69,7 +73,7 @@ def test_a_tune_that_is_handed_around_keeps_all_its_notes(seed):
 def test_numpy_gives_what_torch_gave_alone_or_in_a_batch(score, heard, models):
     torch.manual_seed(0)
     net = TorchLayers()
-    expected = score(net, heard).detach().numpy()
+    expected = score(net, heard).detach().cpu().numpy()
     net.save(models / "new.safetensors", steps=0)
     running = layers.trained_layers("new")
     assert score(running, heard) == pytest.approx(expected, abs=0.01)
@@ -90,7 +94,7 @@ def test_damaged_weights_are_named(models):
         layers.trained_layers("torn")
 
 
-@pytest.mark.parametrize("trainer", [melody, melody_notes])
+@pytest.mark.parametrize("trainer", [melody, melody_lines, melody_notes])
 def test_a_trainer_writes_weights_and_goes_on_from_its_checkpoint(trainer, data):
     written = []
     for steps in (1, 1, 2):

@@ -1,0 +1,33 @@
+"""How each part was mixed and played, as its controllers tell."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from melograft.engine.melody.cells import Cells
+from melograft.engine.music.controls import BEND, CONTROLLER, EXPRESSION, PAN, SUSTAIN, VOLUME
+from melograft.engine.music.notes import Floats
+
+_MODULATION, _REVERB = 1, 91
+_UNSET = {VOLUME: 100, EXPRESSION: 127, PAN: 64, _REVERB: 40, _MODULATION: 0, SUSTAIN: 0, BEND: 64}
+_COLUMN = np.full(256, len(_UNSET))
+_COLUMN[list(_UNSET)] = range(len(_UNSET))
+
+
+class Mixing(NamedTuple):
+    measures: Floats  # (parts, n): each control's mean, and how often it moves
+    gain: Floats  # (parts,) of volume and expression together; never quite 0
+
+
+def mixing_of(cells: Cells) -> Mixing:
+    tables = [cells.song.parts[index].controls.table for index in cells.parts]
+    _, kind, first, second = np.concatenate(tables).T
+    width = len(_UNSET) + 1
+    slot = np.repeat(np.arange(len(tables)) * width, list(map(len, tables)))
+    slot += _COLUMN[np.where(kind == CONTROLLER, first, kind)]
+    count, total = (np.bincount(slot, x, len(tables) * width).reshape(-1, width)[:, :-1] for x in (None, second))
+    mean = np.where(count, total / np.maximum(count, 1), list(_UNSET.values())) / 32
+    centred = mean - 2
+    centred[:, _COLUMN[PAN]] = np.abs(centred[:, _COLUMN[PAN]])
+    gain = (mean[:, _COLUMN[[VOLUME, EXPRESSION]]] + 0.05).prod(1)
+    return Mixing(np.concatenate([centred, np.log1p(count) / 4], 1), gain)

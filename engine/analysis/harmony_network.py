@@ -28,8 +28,9 @@ FRAMES_PER_KEY = 8
 
 @dataclass(frozen=True)
 class HarmonySizes:
-    width: int = 48
-    shared: int = 8  # how many numbers each pitch class shows to the other eleven
+    width: int = 64
+    shared: int = 12  # how many numbers each pitch class shows to the other eleven
+    dropout: float = 0.15
 
 
 class HarmonyScores(NamedTuple):
@@ -58,11 +59,12 @@ class Block(nn.Module):
         self.across_pitch = nn.Sequential(
             nn.Linear(sizes.width, sizes.shared, bias=False), AcrossPitch(sizes.shared, sizes.width)
         )
+        self.forget = nn.Dropout(sizes.dropout)
         self.out = nn.Linear(sizes.width, sizes.width, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:  # (batch, frames, 12, width)
         mixed = self.across_time(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1) + self.across_pitch(x)
-        return x + self.out.forward(mixed.relu_())
+        return x + self.out.forward(self.forget(mixed.relu_()))
 
 
 class HarmonyNetwork(nn.Module):

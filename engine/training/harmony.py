@@ -1,6 +1,7 @@
 """Train the key and chord network: `python -m melograft.engine.training.harmony DATA --work FOLDER`."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -22,10 +23,12 @@ from melograft.engine.music.song import Part
 from melograft.engine.training.harmony_band import with_band, with_blocks, with_richer_chords
 from melograft.engine.training.harmony_corpus import Labelled, bands, folk_tunes, lead_sheets, named_tune, piano_songs
 from melograft.engine.training.loop import fit
-from melograft.engine.weights import save_weights, weights_path
+from melograft.engine.training.muon import muon_steps
+from melograft.engine.weights import best_device, save_weights, weights_path
 
 UNKNOWN = -100  # what cross_entropy skips
 BATCH_FRAMES = 1536
+KEY_WEIGHT = 0.15  # a song has only one key or two, which are soon learned by heart
 CLIP_FRAMES = (16, 64, 64, 128, 256, 256)
 SHARES = {
     "piano": 0.44,
@@ -130,13 +133,14 @@ def _batch(examples: dict[str, list[Example]], rng: np.random.Generator) -> tupl
         clip = slice(start, start + length)
         count = len(example.targets[clip])
         features[row, :count], targets[row, :count] = example.features[clip], example.targets[clip]
-    return torch.from_numpy(features) / 32, torch.from_numpy(targets)
+    return torch.from_numpy(features), torch.from_numpy(targets)
 
 
 def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
-    chords, changes, keys = targets.unbind(-1)
-    with torch.autocast("cpu", torch.bfloat16):
-        scores = network(features)
+    device = network.key.weight.device
+    chords, changes, keys = targets.to(device).unbind(-1)
+    with torch.autocast(device.type, torch.bfloat16):
+        scores = network(features.to(device) / 32)
     keys = keys[:, FRAMES_PER_KEY // 2 :: FRAMES_PER_KEY]
     known = changes != UNKNOWN
     chord_loss = F.cross_entropy(scores.chords.float().flatten(0, 1), chords.flatten(), reduction="sum")
@@ -144,8 +148,9 @@ def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
         scores.changes.float(), changes.clamp(0).float(), known, reduction="sum"
     )
     keyed = keys != UNKNOWN
-    key_loss: Tensor = -(scores.keys[keyed].float().log_softmax(-1) + _KEY_CREDITS[keys[keyed]]).logsumexp(-1).sum()
-    return (chord_loss + change_loss + 0.5 * FRAMES_PER_KEY * key_loss) / chords.numel()
+    credits = _KEY_CREDITS.to(device)[keys[keyed]]
+    key_loss: Tensor = -(scores.keys[keyed].float().log_softmax(-1) + credits).logsumexp(-1).sum()
+    return (chord_loss + change_loss + KEY_WEIGHT * FRAMES_PER_KEY * key_loss) / chords.numel()
 
 
 def agreement(songs: Iterable[Labelled], network: HarmonyNetwork | None = None) -> dict[str, float]:
@@ -164,7 +169,7 @@ def agreement(songs: Iterable[Labelled], network: HarmonyNetwork | None = None) 
 def train(
     data: Annotated[Path, typer.Argument(help="The folder that holds the data sets that the model card names.")],
     work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
-    steps: int = 12000,
+    steps: int = 7_000,
     out: Path = weights_path("harmony"),  # noqa: B008
 ) -> None:
     """Train the key and chord network."""
@@ -172,15 +177,18 @@ def train(
     held_out = [piano for piano in piano_songs(data) if piano.held_out]
     torch.manual_seed(0)
     sizes = HarmonySizes()
-    network = HarmonyNetwork(sizes)
-    fit(
-        network,
-        lambda rng: _loss(network, *_batch(examples, rng)),
-        lambda: agreement(held_out, network),
-        work / "harmony.pt",
-        steps,
-        learning_rate=4e-3,
-    )
+    network = HarmonyNetwork(sizes).to(best_device())
+    with muon_steps(network):
+        fit(
+            network,
+            lambda batch: _loss(network, *batch),
+            lambda: agreement(held_out, deepcopy(network).cpu()),
+            work / "harmony.pt",
+            steps,
+            learning_rate=2e-3,
+            weight_decay=0.15,
+            draw=lambda rng: _batch(examples, rng),
+        )
     save_weights(network, sizes, out)
 
 

@@ -1,4 +1,4 @@
-"""The figures in docs/manual.md: `python -m tests.benchmarks.window SONGS`, on Linux with a display.
+"""The figures in docs/speed.md: `python -m tests.benchmarks.window SONGS`, on Linux with a display.
 
 SONGS is a folder of usual MIDI files.
 """

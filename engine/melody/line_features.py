@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from melograft.engine.melody.cells import STEPS
-from melograft.engine.melody.lines import count_alike, distinct, strides
+from melograft.engine.melody.lines import changes, count_alike, distinct, strides
 from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Floats, Ints
 
@@ -71,7 +71,7 @@ class Setting:
             strikes.accent[rows] * 1.5,
             strikes.loudness[rows],
             strikes.lateness[rows] * 4,
-            *(np.diff(x[rows], prepend=np.inf) == 0 for x in (strikes.room, strikes.length, strikes.loudness)),
+            *(~changes(x[rows]) for x in (strikes.room, strikes.length, strikes.loudness)),
             np.log(count_alike(run)).clip(0, 3),
             step / (len(self.players) * STEPS) * 2 - 1,
             np.log(self.players[step // STEPS] / self.players.mean()) * 2,

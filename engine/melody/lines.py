@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from melograft.engine.music.notes import Flags, Ints, Notes
+from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 
 # A line may have this share of double stops and ringing notes, as one played on a keyboard does.
 _MOST_CROWDED = 0.1
 
 
-def changes(values: Ints) -> Flags:
+def changes(values: Ints | Floats) -> Flags:
     """Where each run of equal values starts."""
     starts = np.ones(len(values), bool)
     starts[1:] = values[1:] != values[:-1]
     return starts
 
 
-def count_alike(keys: Ints) -> Ints:
+def count_alike(keys: Ints | Floats) -> Ints:
     """How many rows have each row's key."""
     _, group, count = np.unique(keys, return_inverse=True, return_counts=True)
     return count[group]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from melograft.engine.melody.cells import STEPS, Cells
-from melograft.engine.melody.lines import changes
+from melograft.engine.melody.lines import changes, count_alike
 from melograft.engine.melody.mixing import mixing_of
 from melograft.engine.melody.strikes import Numbers, Strikes
 from melograft.engine.music.notes import Floats, Ints
@@ -143,9 +143,7 @@ def _breathing(strikes: Strikes) -> list[Numbers]:
 def _setting(strikes: Strikes, figure: Ints, rhythm: Numbers, played: Ints, links: Ints) -> Floats:
     """How each cell stands among the others: its rests, its company and how often it comes back."""
     cells, frame = strikes.cells, strikes.cell_frame
-    own_figure = _alike(figure * len(cells.parts) + cells.part)
-    repeats = np.bincount(own_figure)[own_figure]
-    own_rhythm = _alike(rhythm + cells.part)
+    repeats = count_alike(figure * len(cells.parts) + cells.part)
     two_before, before, after = links[:, 1], links[:, 2], links[:, 4]
     columns = [
         np.log(played) - 1,
@@ -156,7 +154,7 @@ def _setting(strikes: Strikes, figure: Ints, rhythm: Numbers, played: Ints, link
         np.log(repeats) / 2,
         2 / repeats,
         np.log(np.bincount(figure)[figure] / repeats).clip(0, 3),
-        2 / np.bincount(own_rhythm)[own_rhythm],
+        2 / count_alike(rhythm + cells.part),
         rhythm == rhythm[before],
         rhythm == rhythm[two_before],
         figure == figure[before],

@@ -73,6 +73,12 @@ class TorchLayers(nn.Module):
         save_weights(self, _Run(steps), path)
 
 
+def some_stretch(length: int, count: int, rng: Generator) -> slice:
+    """`count` of that many rows, around a random one, so that the two ends are not slighted."""
+    first = (rng.integers(length) - count // 2).clip(0, length - count)
+    return slice(first, first + count)
+
+
 def with_gaps(measures: Floats, share: float, rng: Generator) -> Floats:
     """That share of the columns blanked, or a network would come to know its training songs by their measures."""
     return measures * ((rng.random(measures.shape[1]) > share) / np.float32(1 - share))

@@ -26,7 +26,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import TorchLayers, batched, with_gaps
+from melograft.engine.training.melody_layers import TorchLayers, batched, some_stretch, with_gaps
 from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
@@ -56,13 +56,13 @@ def stretches(contests: list[Contest], weights: Floats, rng: Generator) -> tuple
     heard, answers = [], []
     for index in rng.choice(len(contests), BATCH_SONGS, p=weights):
         song, rivalry = contests[index]
-        strikes = Strikes(cut_into_cells(arranging.covered(song, rng)))
-        setting = Setting(strikes)
-        for part in (0, 0, *rng.choice(len(rivalry), 2, p=rivalry / rivalry.sum())):
-            line = setting.measures(part)
+        setting = Setting(Strikes(cut_into_cells(arranging.covered(song, rng))))
+        parts = (0, 0, *rng.choice(len(rivalry), 2, p=rivalry / rivalry.sum()))
+        lines = {part: setting.measures(part) for part in set(parts)}
+        for part in parts:
+            line = lines[part]
             count = min(len(line), STRETCH_NOTES)
-            first = (rng.integers(len(line)) - count // 2).clip(0, len(line) - count)
-            heard.append(LineFeatures.of(with_gaps(line[first : first + count], GAPS, rng)))
+            heard.append(LineFeatures.of(with_gaps(line[some_stretch(len(line), count, rng)], GAPS, rng)))
             answers.append(np.full(count, _DOUBT if part else 1 - _DOUBT, np.float32))
     return batched(heard), np.concatenate(answers)
 

@@ -19,7 +19,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched
+from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched, some_stretch
 from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
@@ -94,8 +94,7 @@ def drawn_parts(pools: list[list[Labelled]], rng: Generator) -> tuple[NoteFeatur
         count = min(
             rng.choice([40, 150, 500, 3000, 3000] if known.source == "pop909" else [40, 300, 800]), room, len(notes)
         )
-        first = (rng.integers(len(notes)) - count // 2).clip(0, len(notes) - count)
-        notes = replayed(notes[first : first + count], quarter, rng)
+        notes = replayed(notes[some_stretch(len(notes), count, rng)], quarter, rng)
         features, order = note_features(notes, quarter)
         heard.append(features)
         answers.append(notes.id[order] == arranging.TUNE)

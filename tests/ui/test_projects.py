@@ -122,12 +122,14 @@ def test_recent_files_last_between_runs(launch, examples, tmp_path):
     assert [song.title for song in composer.document.project.songs] == ["Greensleeves", "Ode to Joy"]
 
 
-def test_bad_files_past_the_first_few_are_counted(composer, tmp_path):
+def test_warnings_that_do_not_fit_are_counted_and_can_be_read(composer, tmp_path):
     bad = [tmp_path / f"words{number}.mid" for number in range(6)]
     for path in bad:
         path.write_text("not MIDI")
     composer.drop_files(*bad)
-    assert "words0.mid" in composer.message and "4 more files could not be opened." in composer.message
+    hidden = composer.window.status.words.toolTip()
+    assert composer.message.count("\n") == 3 and "earlier warnings" in composer.message
+    assert all((path.name in composer.message) != (path.name in hidden) for path in bad)
 
 
 def test_each_bad_file_gets_a_message_and_the_good_one_opens(composer, examples, tmp_path):

@@ -25,7 +25,7 @@ from melograft.ui.studio import Studio
 from melograft.ui.wording import menu_text, tip
 
 Standard, Button = QKeySequence.StandardKey, QMessageBox.StandardButton
-_MOST_RECENT, _MOST_PROTECTED, _MOST_REFUSALS = 10, 5000, 3
+_MOST_RECENT, _MOST_PROTECTED = 10, 5000
 _FIRST_EXAMPLE = "Greensleeves"
 
 
@@ -121,12 +121,9 @@ class FileCommands(Commands):
 
     def _add_songs(self, outcomes: dict[Path, Song | str]) -> None:
         songs = {path: song for path, song in outcomes.items() if isinstance(song, Song)}
-        # As one warning, since only the latest few stay in sight.
-        if refusals := [outcome for outcome in outcomes.values() if isinstance(outcome, str)]:
-            if len(refusals) > _MOST_REFUSALS:
-                untold = len(refusals) - _MOST_REFUSALS + 1
-                refusals[-untold:] = [f"{untold} more files could not be opened."]
-            self.session.warned.emit("\n".join(refusals))
+        for outcome in outcomes.values():
+            if isinstance(outcome, str):
+                self.session.warned.emit(outcome)
         self.document.add_songs("Open", list(songs.values()))
         self._remember([path for path in songs if path not in example_paths()])
 

@@ -13,8 +13,10 @@ from melograft.ui.session import Session
 from melograft.ui.studio import Studio
 from melograft.ui.theme import colours
 from melograft.ui.widgets import label, row, tool_button
+from melograft.ui.wording import tip
 
-_NEWS_MS, _MOST_WARNINGS, _LEAST_HEIGHT = 8000, 3, 24
+_NEWS_MS, _LEAST_HEIGHT = 8000, 24
+_MOST_IN_SIGHT, _MOST_IN_TIP = 4, 25
 
 
 class Status(QStatusBar):
@@ -54,7 +56,7 @@ class Status(QStatusBar):
         self._refresh()
 
     def _warn(self, text: str) -> None:
-        self._warnings = [*(earlier for earlier in self._warnings if earlier != text), text][-_MOST_WARNINGS:]
+        self._warnings = [*(earlier for earlier in self._warnings if earlier != text), text]
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -62,10 +64,15 @@ class Status(QStatusBar):
         self._refresh()
 
     def _refresh(self) -> None:
-        text = "\n".join(filter(None, [*self._warnings, self._news]))
+        earlier, shown = [], self._warnings
+        if len(shown) > _MOST_IN_SIGHT:
+            earlier, latest = shown[: 1 - _MOST_IN_SIGHT], shown[1 - _MOST_IN_SIGHT :]
+            shown = [f"{len(earlier):,} earlier warnings: point here to read them.", *latest]
+        text = "\n".join(filter(None, [*shown, self._news]))
         sign = icon("warning", colours().warning) if self._warnings else icon("info")
         self._sign.setPixmap(sign.pixmap(QSize(16, 16), self.devicePixelRatioF()))
         self.words.setText(text)
+        self.words.setToolTip(tip("\n".join(earlier[:_MOST_IN_TIP] + ["…"] * (len(earlier) > _MOST_IN_TIP))))
         self._message.setAccessibleDescription(text)
         self._message.setVisible(bool(text))
         self._message.setFixedHeight(max(self.words.heightForWidth(self.width() - 240) + 6, _LEAST_HEIGHT))

@@ -48,7 +48,12 @@ class TorchLayers(nn.Module):
         return functional.linear(self.tensor(x).to(kind), layer.weight.to(kind), layer.bias.to(kind))
 
     def relu(self, x: Tensor) -> Tensor:
-        return functional.dropout(x.relu(), self.dropout, self.training)
+        if not self.training:
+            return x.relu()
+        # Eight dice from each random number: torch's dropout draws one, and takes a seventh of a run on a CPU.
+        dice = x.new_empty(x.numel() // 8, dtype=torch.int64).random_(-(2**63), None).view(torch.uint8).view(x.shape)
+        lost = round(self.dropout * 256)
+        return x.relu() * dice.clamp_(max=lost).eq_(lost).to(x.dtype).mul_(256 / (256 - lost))
 
     def norm(self, x: Tensor) -> Tensor:
         return x * (x.square().mean(1, keepdim=True) + NORM_EPSILON).rsqrt()

@@ -8,8 +8,8 @@ from melograft.engine.melody.cells import Cells, cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
 from melograft.engine.melody.hearing import heard_odds
 from melograft.engine.melody.inner_line import inner_line
-from melograft.engine.melody.lines import changes, is_single_line, notes_per_strike
-from melograft.engine.music.notes import Flags, Floats
+from melograft.engine.melody.lines import changes, doubling_share, is_single_line, notes_per_strike
+from melograft.engine.music.notes import Flags, Floats, Notes
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
 # Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
@@ -19,6 +19,8 @@ HIDDEN_TUNE_CHANCE = 0.98  # that a second hearing must reach, since the top of 
 
 _CERTAIN = 6.0  # log odds
 _BASS_PITCH = 48
+_UNDISPUTED = 0.97  # a part's chance
+_PLAIN_ODDS, _SOLE_PLAYER, _DOUBLE = 2.5, 0.7, 0.75  # a bar's log odds; shares of the tune's notes
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def choose_part(song: Song) -> Choice:
             chances *= 1 - chance
             chances[row] += chance
     cell_odds = cell_odds + lyric_odds(cell_agreement) / 2 + (named / 2)[cells.part]
-    return Choice(cells, chances, cell_odds, declared is not None, hidden)
+    choice = Choice(cells, chances, cell_odds, declared is not None, hidden)
+    return choice if chances.max() > _UNDISPUTED else _heeding_bars(choice)
 
 
 def follow_tune(choice: Choice) -> Flags:
@@ -77,6 +80,25 @@ def follow_tune(choice: Choice) -> Flags:
         carries[in_frame] = cells.part[in_frame] == part
         part = leader if taken_over[part] else part
     return carries & (choice.cell_odds > REST_ODDS)
+
+
+def _heeding_bars(choice: Choice) -> Choice:
+    """A tune that is handed around may leave each of its players less likely than a part that never has it.
+
+    Only then do the bars overrule the vote. If they name one other part, or are unsure, it is more often right.
+    """
+    cells, best = choice.cells, choice.chances.argmax()
+    carried = follow_tune(choice)[cells.note_cell]
+    played = np.bincount(cells.part[cells.note_cell[carried]], minlength=len(cells.parts))
+    if played[best] or played.max() >= _SOLE_PLAYER * played.sum():
+        return choice
+    notes, tune = cells.song.parts[cells.parts[best]].notes, Notes(cells.notes[carried])
+    unsure = np.median(choice.cell_odds[cells.note_cell[carried]]) < _PLAIN_ODDS
+    if unsure or doubling_share(notes, tune, cells.song.ticks_per_quarter) > _DOUBLE:
+        return choice
+    chances = choice.chances.copy()
+    chances[[best, played.argmax()]] = chances[[played.argmax(), best]]
+    return replace(choice, chances=chances)
 
 
 def _chances(odds: Floats) -> Floats:

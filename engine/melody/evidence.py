@@ -34,9 +34,8 @@ def lyric_agreement(cells: Cells) -> tuple[Floats, Floats]:
     syllables = np.unique([lyric.tick for lyric in cells.song.lyrics])
     if len(syllables) < _LEAST_SYLLABLES:
         return np.zeros(len(cells.parts)), np.zeros(len(cells.part))
-    on_syllable = _near(cells.notes[cells.top, 0], syllables, cells.song.ticks_per_quarter // 8)
     in_frame = np.bincount(frames_at(steps_at(syllables, cells.lines)), minlength=len(cells.lines))[cells.frame]
-    hits = np.minimum(np.bincount(cells.strike_cell, on_syllable), in_frame)
+    hits = np.minimum(np.bincount(cells.strike_cell, on_syllable(cells, syllables)), in_frame)
     played = np.bincount(cells.strike_cell)
     # A singer's part may also play the introduction, so strikes far from any word count for less.
     strikes = np.bincount(cells.part, played * np.where(in_frame, 1, 0.25))
@@ -48,5 +47,7 @@ def lyric_odds(agreement: Floats) -> Floats:
     return np.interp(agreement, (0.6, 1), (0, 8))
 
 
-def _near(ticks: Ints, marks: Ints, tolerance: int) -> Flags:
-    return np.asarray(np.searchsorted(marks, ticks - tolerance) < np.searchsorted(marks, ticks + tolerance, "right"))
+def on_syllable(cells: Cells, syllables: Ints) -> Flags:
+    """Which strikes fall within a thirty-second note of one of these ticks, which must be in order."""
+    onset, slack = cells.notes[cells.top, 0], cells.song.ticks_per_quarter // 8
+    return np.asarray(np.searchsorted(syllables, onset - slack) < np.searchsorted(syllables, onset + slack, "right"))

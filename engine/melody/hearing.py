@@ -10,14 +10,14 @@ from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
 from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
 from melograft.engine.melody.strikes import Strikes
-from melograft.engine.music.notes import Floats
+from melograft.engine.music.notes import Floats, Ints
 
-# Chosen on a quarter of the training songs, held out from all three models: whole, in clips and with moving tunes.
-TREE_VOTE, NETWORK_VOTE, LINE_VOTE = 0.8, 0.35, 0.2
+# Chosen on training songs held out from all three models: whole, in clips and with moving tunes.
+TREE_VOTE, NETWORK_VOTE, LINE_VOTE = 0.85, 0.3, 4.5
 TEMPERATURE = 1.2
 
-# Listening note by note is slow, so only a close contest gets it.
-_LEAST_RIVAL, _MOST_RIVALS, _MOST_NOTES = 0.03, 4, 2_000
+# Listening note by note is slow, so only a close contest gets it, and only to the length of a long song.
+_LEAST_RIVAL, _MOST_RIVALS, _MOST_NOTES = 0.03, 4, 6_000
 
 
 def heard_odds(cells: Cells) -> tuple[Floats, Floats]:
@@ -29,15 +29,25 @@ def heard_odds(cells: Cells) -> tuple[Floats, Floats]:
     shares = _log_shares(TREE_VOTE * trees + NETWORK_VOTE * scores)
     rivals = np.argsort(-shares)[: min(_MOST_RIVALS, np.count_nonzero(shares > np.log(_LEAST_RIVAL)))]
     if len(rivals) > 1:
-        setting = Setting(strikes)
-        lines = np.array([line_odds(setting, part) for part in rivals])
-        shares[rivals] = _log_shares(shares[rivals] + LINE_VOTE * lines) + np.logaddexp.reduce(shares[rivals])
+        # Squared, so that it says little in an instrumental, where no part sounds sung.
+        voted = shares[rivals] + LINE_VOTE * sung_agreement(strikes, rivals) ** 2
+        shares[rivals] = _log_shares(voted) + np.logaddexp.reduce(shares[rivals])
     return shares + np.logaddexp.reduce(scores / TEMPERATURE), cell_odds
 
 
-def line_odds(setting: Setting, part: int) -> float:
-    heard = LineFeatures.of(setting.measures(part)[:_MOST_NOTES])
-    return float(score_line(trained_layers(LINE_MODEL), heard).mean())
+def sung_agreement(strikes: Strikes, rivals: Ints) -> Floats:
+    """Each rival's expected F1 with lyrics that the file lacks, which the line network guesses from all the rivals.
+
+    So a part loses by the sung notes that it leaves to another, and by the solos and fills that it adds.
+    """
+    setting, net = Setting(strikes), trained_layers(LINE_MODEL)
+    steps = [strikes.step[strikes.part == part] for part in rivals]
+    last = np.sort(np.concatenate(steps))[:_MOST_NOTES][-1]
+    steps = [each[each <= last] for each in steps]
+    lines = (LineFeatures.of(setting.measures(part)[: len(each)]) for part, each in zip(rivals, steps, strict=True))
+    odds, step = np.concatenate([score_line(net, line) for line in lines if len(line.measures)]), np.concatenate(steps)
+    syllables = np.bincount(step, (1 + np.tanh(odds / 2)) / 2) / np.bincount(step).clip(1)
+    return np.array([2 * syllables[each].sum() / (len(each) + syllables.sum()) for each in steps])
 
 
 def _log_shares(merits: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Whether a line sounds like the tune, and not like a solo, a fill or a second voice: a convolution over its notes."""
+"""Which notes of a line sound sung, and not like an introduction, a solo or a fill: a convolution over its notes."""
 
 from melograft.engine.melody.layers import Array, Layers, mlp
 from melograft.engine.melody.line_features import LineFeatures
@@ -8,7 +8,7 @@ WIDTH, HIDDEN = 64, 64
 
 
 def score_line(net: Layers, heard: LineFeatures) -> Array:
-    """(notes,) log odds that each note's line is the tune, from the 32 notes on either side."""
+    """(notes,) log odds that a syllable falls on each note, from the 32 notes on either side."""
     x = net.dense("measures", heard.measures, WIDTH)
     for block, links in enumerate((heard.one, heard.two, heard.four, heard.one, heard.eight, heard.sixteen)):
         own = net.norm(x)

@@ -61,3 +61,9 @@ def is_single_line(notes: Notes, ticks_per_quarter: int) -> bool:
 
 def notes_per_strike(notes: Notes, ticks_per_quarter: int) -> float:
     return len(notes) / int(strike_starts(notes.onset, notes.duration, ticks_per_quarter).sum())
+
+
+def doubling_share(notes: Notes, tune: Notes, ticks_per_quarter: int) -> float:
+    """How much of the tune these notes play too, in any octave."""
+    theirs, its = (np.rint(x.onset * 4 / ticks_per_quarter).astype(int) * 12 + x.pitch % 12 for x in (notes, tune))
+    return float(np.isin(its, theirs).mean())

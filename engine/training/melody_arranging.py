@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from melograft.engine.melody.cells import pitched_parts
-from melograft.engine.melody.lines import notes_per_strike
+from melograft.engine.melody.lines import doubling_share, notes_per_strike
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.song import Part, Song
@@ -74,12 +74,6 @@ def backing_parts(song: Song) -> list[int]:
         return notes_per_strike(part.notes, quarter) > 1.8 and doubling_share(part.notes, tune, quarter) < 0.3
 
     return [index for index, part in enumerate(song.parts) if index and is_backing(part)]
-
-
-def doubling_share(notes: Notes, tune: Notes, ticks_per_quarter: int) -> float:
-    """How much of the tune these notes play too, in any octave."""
-    theirs, its = (np.rint(x.onset * 4 / ticks_per_quarter).astype(int) * 12 + x.pitch % 12 for x in (notes, tune))
-    return float(np.isin(its, theirs).mean())
 
 
 def only(song: Song, parts: list[int]) -> Song:

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from melograft.engine.melody.inner_line import best_line
-from melograft.engine.melody.lines import is_single_line, top_line
+from melograft.engine.melody.lines import doubling_share, is_single_line, top_line
 from melograft.engine.melody.note_features import NoteFeatures, note_features
 from melograft.engine.melody.note_network import NOTE_MODEL, score_notes
 from melograft.engine.music.notes import Floats, Notes
@@ -57,7 +57,7 @@ def _accompaniment(song: Song, rng: Generator) -> list[Notes]:
     sizes = np.sqrt([len(part.notes) for part in song.parts[1:]])
     for index in np.argsort(-sizes * rng.random(len(sizes)))[: rng.integers(1, 4)]:
         notes = song.parts[index + 1].notes
-        if arranging.doubling_share(notes, tune, song.ticks_per_quarter) < 0.5:
+        if doubling_share(notes, tune, song.ticks_per_quarter) < 0.5:
             chosen.append(notes.transposed(-12) if notes.pitch.mean() > tune.pitch.mean() else notes)
     return chosen
 

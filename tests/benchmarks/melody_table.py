@@ -17,9 +17,8 @@ import typer
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.melody.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.hearing import line_odds
+from melograft.engine.melody.hearing import sung_agreement
 from melograft.engine.melody.layers import NumpyLayers, trained_layers
-from melograft.engine.melody.line_features import Setting
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
 from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
@@ -59,8 +58,7 @@ def boosted_trees(song):
 
 def line_network(song):
     cells = cut_into_cells(song)
-    setting = Setting(Strikes(cells))
-    return cells.parts[np.argmax([line_odds(setting, row) for row in range(len(cells.parts))])]
+    return cells.parts[sung_agreement(Strikes(cells), np.arange(len(cells.parts))).argmax()]
 
 
 def short_run(training, running, corpus, work, steps):

@@ -3,11 +3,13 @@ import sys
 import tracemalloc
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from melograft.engine.files.midi_in import read_midi
+from melograft.engine.melody import choice
 from melograft.engine.melody.find import find_melody, rank_parts, tune_of_part
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part
@@ -66,6 +68,19 @@ def test_finds_the_tune_among_forty_parts():
 def test_follows_a_tune_that_passes_to_a_new_player():
     first, second = TUNE.starting_in(0, 8 * BAR), TUNE.starting_in(8 * BAR, 16 * BAR)
     assert f1(tune_in(band(Part("", first, 73), PAD, Part("", second, 56), BASS)), TUNE) == 1
+
+
+@pytest.mark.parametrize(("players", "chosen"), [(1, [0]), (2, [1, 2])])
+def test_the_bars_overrule_the_vote_only_for_a_tune_that_is_handed_around(players, chosen, monkeypatch):
+    def hear(cells):
+        return np.where(np.arange(len(cells.parts)) == 0, 6.0, 5.0), np.where(cells.part == 0, -5.0, 5.0)
+
+    monkeypatch.setattr(choice, "heard_odds", hear)  # no small band sets the two at odds
+    bars = 16 // players * BAR
+    turns = [replace(FLUTE, notes=TUNE.starting_in(turn * bars, (turn + 1) * bars)) for turn in range(players)]
+    song = band(GUITAR, *turns)
+    assert rank_parts(song).part in chosen
+    assert (f1(tune_in(song), TUNE) == 1) == (players == 2)
 
 
 def test_follows_a_tune_whose_players_swap_roles():

@@ -5,24 +5,37 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from melograft.engine.melody import hearing
 from melograft.engine.melody.cells import cut_into_cells
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.hearing import line_odds
+from melograft.engine.melody.hearing import sung_agreement
 from melograft.engine.melody.line_features import Setting
 from melograft.engine.melody.strikes import Strikes
+from melograft.engine.music.notes import Notes
 from tests.engine.melody.band import BAR, BASS, FLUTE, GUITAR, PAD, TUNE, band, line
 
 SOLO = replace(FLUTE, notes=line("72:.25 74:.25 76:.25 79:.25 81:.25 84:.25 83:.25 77:.25 " * 16).shifted(16 * BAR))
 
 
-def setting_of(song):
-    return Setting(Strikes(cut_into_cells(song)))
+def agreement_of(*rivals):
+    return sung_agreement(Strikes(cut_into_cells(band(*rivals, PAD, BASS))), np.arange(len(rivals)))
 
 
-def test_a_tune_sounds_more_like_one_than_a_solo_or_an_arpeggio_on_the_same_instrument():
-    setting = setting_of(band(FLUTE, SOLO, replace(FLUTE, notes=GUITAR.notes), PAD, BASS))
-    tune, solo, arpeggio = (line_odds(setting, part) for part in range(3))
-    assert tune > 0 > max(solo, arpeggio)
+def test_a_tune_sounds_more_sung_than_a_solo_or_an_arpeggio_on_the_same_instrument():
+    tune, solo, arpeggio = agreement_of(FLUTE, SOLO, replace(FLUTE, notes=GUITAR.notes))
+    assert tune > max(solo, arpeggio)
+
+
+def test_a_tune_beats_a_double_that_leaves_half_out_and_one_that_adds_a_solo():
+    half, more = TUNE.starting_in(8 * BAR, 16 * BAR), Notes.joined([TUNE, SOLO.notes])
+    tune, *doubles = agreement_of(FLUTE, replace(FLUTE, notes=half), replace(FLUTE, notes=more))
+    assert tune > max(doubles) + 0.1
+
+
+def test_a_rival_that_enters_after_the_listening_has_ended_agrees_with_nothing(monkeypatch):
+    monkeypatch.setattr(hearing, "_MOST_NOTES", 40)
+    tune, solo = agreement_of(FLUTE, SOLO)
+    assert tune > solo == 0
 
 
 @pytest.mark.parametrize("steps", [-2, 2])
@@ -37,6 +50,6 @@ def test_a_second_voice_in_thirds_that_joins_halfway_does_not_win(steps):
 @given(st.integers(-11, 11))
 def test_transposing_a_song_changes_only_the_height_of_its_lines(semitones):
     song = band(FLUTE, GUITAR, PAD, BASS)
-    before, after = (setting_of(each).measures(0) for each in (song, song.transposed(semitones)))
+    before, after = (Setting(Strikes(cut_into_cells(x))).measures(0) for x in (song, song.transposed(semitones)))
     assert after[:, 0] == pytest.approx(before[:, 0] + semitones / 12, abs=1e-5)
     assert after[:, 1:] == pytest.approx(before[:, 1:], abs=1e-5)

@@ -43,8 +43,10 @@ def test_two_bars_that_were_never_recorded_become_a_chorus_in_the_daw(jack, laun
     composer = launch(examples["Jingle Bells"])
     window, player = composer.window, composer.window.player
     uneven = np.random.default_rng(1).normal(0, 0.012, len(HOOK))
+    composer.wait_until(lambda: player.devices.open_inputs or composer.message)
+    assert player.devices.audio_output, composer.message
     with Peer("keyboard") as keyboard:
-        composer.wait_until(lambda: player.devices.audio_output and keyboard.out_port in player.devices.open_inputs)
+        composer.wait_until(lambda: keyboard.out_port in player.devices.open_inputs)
         with listening(1) as audio:
             keyboard.play(keystrokes([(0, 0.5, 81)]))
         assert not QApplication.activeModalWidget() and not composer.message

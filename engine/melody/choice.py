@@ -9,6 +9,7 @@ from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_o
 from melograft.engine.melody.hearing import heard_odds
 from melograft.engine.melody.inner_line import inner_line
 from melograft.engine.melody.lines import changes, doubling_share, is_single_line, notes_per_strike
+from melograft.engine.melody.odds import log_shares
 from melograft.engine.music.notes import Flags, Floats, Notes
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
@@ -89,20 +90,22 @@ def _heeding_bars(choice: Choice) -> Choice:
     """
     cells, best = choice.cells, choice.chances.argmax()
     carried = follow_tune(choice)[cells.note_cell]
-    played = np.bincount(cells.part[cells.note_cell[carried]], minlength=len(cells.parts))
-    if played[best] or played.max() >= _SOLE_PLAYER * played.sum():
+    tune_cells = cells.note_cell[carried]
+    played = np.bincount(cells.part[tune_cells], minlength=len(cells.parts))
+    main = played.argmax()
+    if played[best] or played[main] >= _SOLE_PLAYER * played.sum():
         return choice
     notes, tune = cells.song.parts[cells.parts[best]].notes, Notes(cells.notes[carried])
-    unsure = np.median(choice.cell_odds[cells.note_cell[carried]]) < _PLAIN_ODDS
+    unsure = np.median(choice.cell_odds[tune_cells]) < _PLAIN_ODDS
     if unsure or doubling_share(notes, tune, cells.song.ticks_per_quarter) > _DOUBLE:
         return choice
     chances = choice.chances.copy()
-    chances[[best, played.argmax()]] = chances[[played.argmax(), best]]
+    chances[[best, main]] = chances[[main, best]]
     return replace(choice, chances=chances)
 
 
 def _chances(odds: Floats) -> Floats:
-    return np.asarray(np.exp(odds - np.logaddexp.reduce(np.append(odds, 0))))
+    return np.exp(log_shares(np.append(odds, 0))[:-1])
 
 
 def _second_hearing(song: Song, index: int) -> float:

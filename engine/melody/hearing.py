@@ -6,6 +6,7 @@ from melograft.engine.melody.cells import Cells
 from melograft.engine.melody.layers import trained_layers
 from melograft.engine.melody.line_features import LineFeatures, Setting
 from melograft.engine.melody.line_network import LINE_MODEL, score_line
+from melograft.engine.melody.odds import chance_of, log_shares
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
 from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
@@ -26,12 +27,12 @@ def heard_odds(cells: Cells) -> tuple[Floats, Floats]:
     heard = part_features(strikes)
     scores, cell_odds = (x.astype(float) for x in score_parts(trained_layers(PART_MODEL), heard))
     trees = tree_scores(trained_layers(TREE_MODEL).weights, heard.part_statistics)
-    shares = _log_shares(TREE_VOTE * trees + NETWORK_VOTE * scores)
+    shares = log_shares(TREE_VOTE * trees + NETWORK_VOTE * scores)
     rivals = np.argsort(-shares)[: min(_MOST_RIVALS, np.count_nonzero(shares > np.log(_LEAST_RIVAL)))]
     if len(rivals) > 1:
         # Squared, so that it says little in an instrumental, where no part sounds sung.
         voted = shares[rivals] + LINE_VOTE * sung_agreement(strikes, rivals) ** 2
-        shares[rivals] = _log_shares(voted) + np.logaddexp.reduce(shares[rivals])
+        shares[rivals] = log_shares(voted) + np.logaddexp.reduce(shares[rivals])
     return shares + np.logaddexp.reduce(scores / TEMPERATURE), cell_odds
 
 
@@ -46,9 +47,5 @@ def sung_agreement(strikes: Strikes, rivals: Ints) -> Floats:
     steps = [each[each <= last] for each in steps]
     lines = (LineFeatures.of(setting.measures(part)[: len(each)]) for part, each in zip(rivals, steps, strict=True))
     odds, step = np.concatenate([score_line(net, line) for line in lines if len(line.measures)]), np.concatenate(steps)
-    syllables = np.bincount(step, (1 + np.tanh(odds / 2)) / 2) / np.bincount(step).clip(1)
+    syllables = np.bincount(step, chance_of(odds)) / np.bincount(step).clip(1)
     return np.array([2 * syllables[each].sum() / (len(each) + syllables.sum()) for each in steps])
-
-
-def _log_shares(merits: Floats) -> Floats:
-    return np.asarray(merits - np.logaddexp.reduce(merits))

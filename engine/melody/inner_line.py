@@ -6,6 +6,7 @@ from melograft.engine.melody.layers import trained_layers
 from melograft.engine.melody.lines import best_of_strikes, changes, strike_starts
 from melograft.engine.melody.note_features import note_features
 from melograft.engine.melody.note_network import NOTE_MODEL, score_notes
+from melograft.engine.melody.odds import chance_of
 from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 
 _MOST_AT_ONCE = 8_000  # notes; longer parts are heard in pieces, which keeps memory flat
@@ -25,5 +26,5 @@ def inner_line(notes: Notes, ticks_per_quarter: int) -> Flags:
 def best_line(odds: Floats, strike: Ints) -> Ints:
     """The row of the likeliest note in each strike that more likely than not holds a note of the tune."""
     starts = changes(strike)
-    chance = np.add.reduceat((1 + np.tanh(odds / 2)) / 2, np.flatnonzero(starts))
+    chance = np.add.reduceat(chance_of(odds), np.flatnonzero(starts))
     return best_of_strikes(starts, odds.argsort().argsort())[chance > 0.5]

@@ -1,6 +1,6 @@
 """The melody networks' layers on torch, for training."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -76,6 +76,13 @@ class TorchLayers(nn.Module):
 
     def save(self, path: Path, steps: int) -> None:
         save_weights(self, _Run(steps), path)
+
+
+def note_loss(net: TorchLayers, score: Callable[..., Tensor], batch: tuple[Features, Array]) -> Tensor:
+    """For a network that answers yes or no for each note. The batch's filler has no answers."""
+    heard, answers = batch
+    odds = score(net, type(heard)._make(map(net.tensor, heard)))[: len(answers)]
+    return functional.binary_cross_entropy_with_logits(odds.float(), net.tensor(answers))
 
 
 def some_stretch(length: int, count: int, rng: Generator) -> slice:

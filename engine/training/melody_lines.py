@@ -4,6 +4,7 @@ It learns from karaoke songs which notes carry a syllable. Most parts are plainl
 rivals are drawn by how far the trees fall for them.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +13,6 @@ import torch
 import typer
 from numpy.random import Generator
 from rich.progress import track
-from torch import Tensor
-from torch.nn import functional
 
 from melograft.engine.melody.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.evidence import on_syllable
@@ -28,7 +27,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import TorchLayers, batched, some_stretch, with_gaps
+from melograft.engine.training.melody_layers import TorchLayers, batched, note_loss, some_stretch, with_gaps
 from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
@@ -69,11 +68,6 @@ def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Fl
     return batched(heard), np.concatenate(answers, dtype=np.float32).clip(_DOUBT, 1 - _DOUBT)
 
 
-def stretches_loss(net: TorchLayers, heard: LineFeatures, answers: Tensor) -> Tensor:
-    odds = score_line(net, heard)[: len(answers)].float()
-    return functional.binary_cross_entropy_with_logits(odds, answers.to(odds.device))
-
-
 def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
     """Train the network that hears which notes are sung. It needs the trees, and goes on from its checkpoint."""
     songs = [known for known in load_corpus(data, work) if known.sung and len(pitched_parts(known.song)) > 1]
@@ -85,13 +79,13 @@ def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, ou
     with muon_steps(net):
         fit(
             net,
-            lambda batch: stretches_loss(net, *batch),
-            lambda: {"validation": float(stretches_loss(net, heard, torch.from_numpy(answers)))},
+            partial(note_loss, net, score_line),
+            lambda: {"validation": float(note_loss(net, score_line, (heard, answers)))},
             work / f"{LINE_MODEL}.pt",
             steps,
             learning_rate=3e-3,
             weight_decay=0.1,
-            draw=lambda rng: stretches(seen, rng),
+            draw=partial(stretches, seen),
         )
     net.save(out or weights_path(LINE_MODEL), steps)
 

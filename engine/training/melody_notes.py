@@ -7,8 +7,6 @@ import numpy as np
 import torch
 import typer
 from numpy.random import Generator
-from torch import Tensor
-from torch.nn import functional
 
 from melograft.engine.melody.inner_line import best_line
 from melograft.engine.melody.lines import doubling_share, is_single_line, top_line
@@ -19,7 +17,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched, some_stretch
+from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched, note_loss, some_stretch
 from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
@@ -102,11 +100,6 @@ def drawn_parts(pools: list[list[Labelled]], rng: Generator) -> tuple[NoteFeatur
     return batched(heard), np.concatenate(answers, dtype=np.float32)
 
 
-def notes_loss(net: TorchLayers, batch: tuple[NoteFeatures, Tensor]) -> Tensor:
-    heard, wanted = NoteFeatures._make(map(net.tensor, batch[0])), net.tensor(batch[1])
-    return functional.binary_cross_entropy_with_logits(score_notes(net, heard)[: len(wanted)].float(), wanted)
-
-
 def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
     usable = [known for known in corpus if not known.held_out and (known.sung or known.source != "lakh")]
     pools = [[known for known in usable if known.source == source] for source in _SOURCE_SHARES]
@@ -123,7 +116,7 @@ def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, step
         return {name: float(np.mean([f1(known, flat) for known in checks])) for name, flat in kinds.items()}
 
     torch.manual_seed(0)
-    loss, draw = partial(notes_loss, net), partial(drawn_parts, pools)
+    loss, draw = partial(note_loss, net, score_notes), partial(drawn_parts, pools)
     score_notes(net, draw(np.random.default_rng(0))[0])
     with muon_steps(net):
         fit(net, loss, validate, checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.1, draw=draw)

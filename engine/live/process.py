@@ -1,5 +1,6 @@
 """The sound process, and the window's end of the line to it. A key press there never waits for a repaint here."""
 
+import faulthandler
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,7 @@ from melograft.engine.music.song import Song
 Arguments = ParamSpec("Arguments")
 Request = tuple[Callable[..., None], tuple[Any, ...]]
 _BUSY_SECONDS, _IDLE_SECONDS, _CLOSING_SECONDS = 0.001, 0.01, 3
+HUNG_SECONDS = 60.0  # time enough to load a large SoundFont
 
 
 class SoundProcess:
@@ -41,9 +43,8 @@ class SoundProcess:
         context = multiprocessing.get_context("spawn")
         their_requests, requests = context.Pipe(duplex=False)
         reports, their_reports = context.Pipe(duplex=False)
-        process = context.Process(
-            target=_serve, args=(their_requests, their_reports, self._preferences), name="melograft-sound", daemon=True
-        )
+        theirs = (their_requests, their_reports, self._preferences, HUNG_SECONDS)
+        process = context.Process(target=_serve, args=theirs, name="melograft-sound", daemon=True)
         with their_requests, their_reports:
             process.start()
         Thread(target=self._pass_on, args=(requests,), daemon=True).start()
@@ -87,6 +88,19 @@ class SoundProcess:
                     line.send((_nothing, ()))
 
 
+class _Watchdog:
+    """Ends a process that a driver has hung, so that the window starts another. It does not need the GIL."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._next_feed = seconds, 0.0
+        self.feed()
+
+    def feed(self) -> None:
+        if (now := time.monotonic()) >= self._next_feed:  # each time costs a new thread
+            self._next_feed = now + self._seconds / 10
+            faulthandler.dump_traceback_later(self._seconds, exit=True, file=2)
+
+
 def _nothing(studio: Studio) -> None:
     """Stands for a request that a later one made needless, so that both ends count alike."""
 
@@ -98,17 +112,19 @@ def _listen(line: Connection, tell: Callable[[Any], None]) -> None:
     tell(None)
 
 
-def _serve(requests: Connection, reports: Connection, preferences: Preferences) -> None:
+def _serve(requests: Connection, reports: Connection, preferences: Preferences, hung_seconds: float) -> None:
     """Runs until the line closes, which it also does if the window is killed."""
     os.environ.setdefault("JACK_NO_START_SERVER", "1")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that notes on a MIDI port are still ended
     sys.setswitchinterval(_BUSY_SECONDS)
     _quieten_drivers()
+    watchdog = _Watchdog(hung_seconds)
     waiting: SimpleQueue[Request | None] = SimpleQueue()
     Thread(target=_listen, args=(requests, waiting.put), daemon=True).start()
     with suppress(BrokenPipeError), closing(Studio(reports.send, preferences)) as studio:
         while True:
+            watchdog.feed()
             with suppress(Empty):
                 # Sleeping is finer than waiting on a queue, which on Windows takes 15 ms at least.
                 while request := waiting.get(block=not studio.busy, timeout=_IDLE_SECONDS):
@@ -116,6 +132,7 @@ def _serve(requests: Connection, reports: Connection, preferences: Preferences) 
                     method(studio, *arguments)
                     studio.requests_done += 1
                     studio.turn()
+                    watchdog.feed()
                 return
             studio.turn()
             if studio.busy:

@@ -78,15 +78,13 @@ class Speaker:
         try:
             self.outputs = synth.outputs()
             tried = [output for output in self.outputs if output == wanted or ": " not in output]
-            # The output is tried first, because loading the SoundFont takes seconds.
+            # Started before the slow SoundFont, and only once: JACK may hang if we leave while another client joins.
             working = next(filter(synth.start, sorted(tried, key=wanted.__ne__)), None)
-            synth.stop()
-            if working:
-                synth.load(soundfont or usual_soundfont())
-            if not working or not synth.start(working):
+            if not working:
                 raise DeviceUnavailable(
                     "There is no sound, because no audio output works: connect one, then choose it under Devices."
                 )
+            synth.load(soundfont or usual_soundfont())
         except DeviceUnavailable:
             synth.close()
             raise

@@ -1,6 +1,7 @@
 """FluidSynth and its sequencer. Times are seconds of rendered audio, so they hold however late Python runs."""
 
 from collections.abc import Callable
+from contextlib import closing
 from ctypes import CFUNCTYPE, c_char_p, c_int, c_short, c_void_p
 from pathlib import Path
 
@@ -61,19 +62,18 @@ class Synth:
     def seconds(self) -> float:
         return float(self._sequencer.get_tick() / _STEPS_PER_SECOND)
 
-    def load(self, soundfont: Path, level: float = 1) -> None:
-        """Call before `start`. Fonts differ by 15 dB, so the gain is set by listening to a chord."""
+    def load(self, soundfont: Path, level: float = 1) -> float:
+        """Fonts differ by 15 dB, so the gain, which is returned, is set by a chord that nobody hears."""
         if self._synth.sfload(str(soundfont), 1) == -1:
             raise DeviceUnavailable(f"{soundfont.name} is missing or is not a SoundFont: choose another one.")
         self.send(Message(CLICK_CHANNEL, PROGRAM))
-        self._synth.setting("synth.reverb.active", 0)  # or the chord would ring on into the music
-        for pitch in (48, 60, 64, 67):
-            self.send(Message(0, NOTE_ON, pitch, 100))
-        peak = float(np.abs(self.render(0.1) / 2**15).max())
-        self.silence()
-        self.render(0.05)
-        self._synth.setting("synth.reverb.active", 1)
-        self._synth.setting("synth.gain", level * min(0.2 * _PIANO_CHORD_PEAK / max(peak, 1e-3), 2.0))
+        if self._synth.audio_driver:
+            with closing(Synth(live=False)) as unheard:
+                gain = unheard.load(soundfont, level)
+        else:
+            gain = level * min(0.2 * _PIANO_CHORD_PEAK / max(self._chord_peak(), 1e-3), 2.0)
+        self._synth.setting("synth.gain", gain)
+        return gain
 
     def outputs(self) -> list[str]:
         """Each driver of this FluidSynth, followed by its devices as "driver: device"."""
@@ -136,6 +136,16 @@ class Synth:
             self._fluid.delete_fluid_event(self._event)
             self._sequencer.delete()
             self._synth.delete()
+
+    def _chord_peak(self) -> float:
+        self._synth.setting("synth.reverb.active", 0)  # or the chord would ring on into the music
+        for pitch in (48, 60, 64, 67):
+            self.send(Message(0, NOTE_ON, pitch, 100))
+        peak = float(np.abs(self.render(0.1) / 2**15).max())
+        self.silence()
+        self.render(0.05)
+        self._synth.setting("synth.reverb.active", 1)
+        return peak
 
     def _options(self, setting: str) -> list[str]:
         options: list[str] = []

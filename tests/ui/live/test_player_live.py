@@ -3,11 +3,13 @@
 The machine may be busy, so these ask what was heard and received, never how promptly.
 """
 
+import multiprocessing
 import os
 import signal
 import subprocess
 from contextlib import closing
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -226,3 +228,16 @@ def test_losing_the_audio_server_is_told_and_the_playhead_goes_on(qtbot, until):
         assert "no audio output works" in problem.args[0]
         position = player.position
         until(lambda: player.position > position + 240 and not player.devices.audio_output)
+
+
+def test_a_sound_process_that_the_server_hangs_is_started_again(qtbot, until):
+    others, problems = set(multiprocessing.active_children()), []
+    with jack_server() as server, closing(Player()) as player:
+        player.problem.connect(problems.append)
+        server.send_signal(signal.SIGSTOP)
+        with mock.patch("melograft.engine.live.process.HUNG_SECONDS", 2):
+            until(lambda: set(multiprocessing.active_children()) - others)
+        until(lambda: problems)
+        server.send_signal(signal.SIGCONT)
+        assert "started again" in problems[0]
+        until(lambda: player.devices.audio_output == "jack")

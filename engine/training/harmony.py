@@ -20,7 +20,7 @@ from melograft.engine.analysis.written_chords import sound_of
 from melograft.engine.music.harmony import Harmony, Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import Part
-from melograft.engine.training.harmony_band import with_band, with_blocks, with_richer_chords
+from melograft.engine.training.harmony_band import as_a_hymn, with_band, with_blocks, with_richer_chords
 from melograft.engine.training.harmony_corpus import Labelled, bands, folk_tunes, lead_sheets, named_tune, piano_songs
 from melograft.engine.training.loop import fit
 from melograft.engine.training.muon import muon_steps
@@ -31,11 +31,12 @@ BATCH_FRAMES = 1536
 KEY_WEIGHT = 0.15  # a song has only one key or two, which are soon learned by heart
 CLIP_FRAMES = (16, 64, 64, 128, 256, 256)
 SHARES = {
-    "piano": 0.44,
+    "piano": 0.42,
     "piano and band": 0.08,
-    "made-up band": 0.13,
+    "made-up band": 0.12,
     "real band": 0.12,
-    "lead sheet": 0.06,
+    "lead sheet": 0.05,
+    "hymn": 0.04,
     "melody": 0.14,
     "real band's melody": 0.03,
 }
@@ -108,6 +109,8 @@ def _arrangements(data: Path) -> Iterator[tuple[str, Labelled]]:
             yield "melody", tune
             yield "lead sheet", with_blocks(with_richer_chords(tune, rng) if rng.random() < 0.3 else tune, rng)
             yield "made-up band", with_band(with_richer_chords(tune, rng), rng)
+            if tune.keys:
+                yield "hymn", as_a_hymn(with_richer_chords(tune, rng), rng)
     for band in bands(data):
         if band.keys and not band.held_out:
             yield "real band", band

@@ -1,10 +1,11 @@
 """Made-up backing for known chords, since the labelled songs are all for piano or a single voice."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
-from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan, Key
+from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
 from melograft.engine.training.harmony_corpus import Labelled
@@ -61,6 +62,26 @@ def with_band(labelled: Labelled, rng: np.random.Generator, complete: bool = Tru
         interval = int(rng.choice([-12, 12]))
         notes += list(song.parts[0].notes.transposed(interval))
     return replace(labelled, song=_with_notes(song, notes))
+
+
+def as_a_hymn(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+    """Its chords alone, a beat or two each, with passing notes. The labelled songs seldom change chord so fast."""
+    quarter, key = labelled.song.ticks_per_quarter, labelled.keys[0].key
+    chords = [chord for chord, _ in groupby(span.chord for span in labelled.chords)]
+    lengths = rng.choice([1, 2, 3], len(chords), p=[0.8, 0.15, 0.05]) * quarter
+    floor, busy = int(rng.integers(52, 62)), rng.uniform(0, 0.3)
+    spans, notes = [], []
+    for chord, length, end in zip(chords, lengths.tolist(), lengths.cumsum().tolist(), strict=True):
+        if not chord.inversion and rng.random() < 0.25:
+            chord = replace(chord, inversion=QUALITIES[chord.quality].intervals[1])
+        spans.append(ChordSpan(end - length, end, chord))
+        for pitch in (_above(chord.bass, floor - 14), *_voicing(chord, floor + int(rng.integers(5)))):
+            beside = [other for other in range(pitch - 2, pitch + 3) if other != pitch and other % 12 in key.scale]
+            passing = quarter // 2 * (rng.random() < busy)
+            notes.append(Note(end - length, length - passing, pitch))
+            notes += [Note(end - passing, passing, int(rng.choice(beside)))] if passing else []
+    song = Song(labelled.song.title, (Part("", Notes(notes)),), labelled.song.timeline)
+    return Labelled(song, tuple(spans), (KeySpan(0, song.end, key),), labelled.held_out)
 
 
 def _with_notes(song: Song, notes: list[Note]) -> Song:

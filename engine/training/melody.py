@@ -21,14 +21,16 @@ from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
 from melograft.engine.training.melody_layers import TorchLayers, batched, with_gaps
+from melograft.engine.training.melody_scoring import scored
 from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
 STEPS, BATCH_SONGS = 4_500, 40
 DROPOUT, GAPS = 0.1, 0.15
 _SOURCE_SHARES = {"lakh": 0.76, "free": 0.14, "pop909": 0.06, "nottingham": 0.04}
+_SCORED_SHARE = 0.08
 # How often a label is wrong, when lyrics have confirmed it and when nothing has.
-_DOUBT_IF_SUNG, _DOUBT = 0.005, 0.08
+_DOUBT_IF_CERTAIN, _DOUBT = 0.005, 0.08
 
 
 class Lesson(NamedTuple):
@@ -50,7 +52,7 @@ def lesson(song: Song, known: Labelled) -> Lesson:
     # Words sung while the tune's part rests belong to a second singer, so such a frame teaches nothing.
     syllables = np.bincount(frames_at(steps_at(known.syllables, cells.lines)), minlength=len(cells.lines))
     weight = (in_frame > 0) | (syllables[np.unique(cells.frame)] < 2)
-    doubt = _DOUBT if known.source in ("lakh", "free") and not known.sung else _DOUBT_IF_SUNG
+    doubt = _DOUBT_IF_CERTAIN if known.certain else _DOUBT
     return Lesson(
         heard,
         np.bincount(cells.part, in_cell) / max(in_cell.sum(), 1),
@@ -64,18 +66,19 @@ def lesson(song: Song, known: Labelled) -> Lesson:
 def rearranged(known: Labelled, rng: Generator) -> Song:
     song = arranging.marked(known.song, known.part)
     others, draw = list(range(1, len(song.parts))), rng.random()
-    if known.source in ("pop909", "nottingham") and others:
+    if in_score := known.certain and rng.random() < _SCORED_SHARE:
+        song = scored(song, rng)
+    elif known.source in ("pop909", "nottingham") and others:
         if draw < 0.45:
             song = arranging.merged(song, others)
         elif draw < 0.6:
             song = arranging.only(song, others[-1:])
         elif draw < 0.7:
             song = arranging.only(song, [0])
-    elif known.source == "lakh" and draw < (0.42 if known.sung else 0.1):
+    elif known.source == "lakh" and draw < (0.4 if known.sung else 0.1):
         song = arranging.handed_around(song, rng)
-    elif known.sung and draw < 0.6 and (backing := arranging.backing_parts(song)):
-        chosen = rng.permutation(backing)[: rng.integers(1, 6)].tolist()
-        song = arranging.merged(song, chosen[:2]) if draw < 0.48 else arranging.only(song, chosen)
+    elif known.sung and draw < 0.68 and (backing := arranging.backing_parts(song)):
+        song = _among_backing(song, rng.permutation(backing)[: rng.integers(1, 6)].tolist(), rng)
     elif known.sung and draw > 0.97 and others:
         song = arranging.merged(song, rng.permutation(others).tolist())
     if len(song.parts) > 2 and rng.random() < 0.25:
@@ -84,7 +87,20 @@ def rearranged(known: Labelled, rng: Generator) -> Song:
         song = replace(song, parts=tuple(parts) or song.parts)
     if rng.random() < 0.3:
         song = arranging.clipped(song, rng.choice([2, 4, 8, 16, 32, 48]), rng)
-    return arranging.covered(song, rng) if pitched_parts(song) else rearranged(known, rng)
+    if not pitched_parts(song):
+        return rearranged(known, rng)
+    return arranging.resaved(song, rng) if in_score else arranging.covered(song, rng)  # a cover may cross the voices
+
+
+def _among_backing(song: Song, backing: list[int], rng: Generator) -> Song:
+    """A small band of chords and bass may hide the tune or lack it, so that its looks alone cannot tell which."""
+    draw = rng.random()
+    if draw < 0.4:
+        return arranging.only(song, backing)
+    if draw < 0.55:
+        return arranging.merged(song, backing[:2])
+    band = arranging.only(arranging.harmonised(song, rng) if draw < 0.85 else song, [0, *backing])
+    return arranging.taken_over(band, 1) if draw < 0.73 else arranging.merged(band, [1])
 
 
 def drawn_lessons(pools: list[list[Labelled]], rng: Generator) -> Lesson:

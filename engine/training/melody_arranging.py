@@ -9,9 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from melograft.engine.melody.cells import pitched_parts
-from melograft.engine.melody.lines import doubling_share, notes_per_strike
+from melograft.engine.melody.lines import changes, doubling_share, notes_per_strike, strike_starts, top_line
 from melograft.engine.music.controls import Controls
-from melograft.engine.music.notes import Ints, Notes
+from melograft.engine.music.notes import Flags, Ints, Notes
 from melograft.engine.music.song import Part, Song
 
 TUNE = -1
@@ -64,6 +64,29 @@ def merged(song: Song, hosts: list[int]) -> Song:
     return replace(song, parts=(replace(song.parts[hosts[0]], notes=notes), *rest))
 
 
+def taken_over(song: Song, host: int) -> Song:
+    """That part plays the tune's notes in place of its own."""
+    parts = list(song.parts)
+    parts[host] = replace(parts[host], notes=Notes())
+    return merged(replace(song, parts=tuple(parts)), [host])
+
+
+def harmonised(song: Song, rng: Generator) -> Song:
+    """The tune on top of octaves, power chords, or block chords of what the band is playing."""
+    tune = top_line(song.parts[0].notes, song.ticks_per_quarter)
+    if rng.random() < 0.25:
+        below = np.array([12, 5][: rng.integers(1, 3)])
+        played = np.ones((len(tune), len(below)), bool)
+    else:
+        below = np.arange(3, 15)
+        played = np.take_along_axis(_sounding(song.pitched_notes, tune.onset), (tune.pitch[:, None] - below) % 12, 1)
+        played &= played.cumsum(1) <= rng.integers(1, 5)
+        played[tune.duration < np.quantile(tune.duration, max(rng.uniform(-0.5, 0.6), 0))] = False  # passing notes
+    voices = Notes.joined(tune[under].transposed(-step) for step, under in zip(below, played.T, strict=True))
+    voices = voices.replaced(id=0, velocity=(voices.velocity * min(rng.uniform(0.8, 1.2), 1)).clip(1))
+    return replace(song, parts=(replace(song.parts[0], notes=Notes.joined([tune, voices])), *song.parts[1:]))
+
+
 def backing_parts(song: Song) -> list[int]:
     """The parts that no one would call a tune: basses, and chords that do not move with the tune."""
     quarter, tune = song.ticks_per_quarter, song.parts[0].notes
@@ -71,7 +94,7 @@ def backing_parts(song: Song) -> list[int]:
     def is_backing(part: Part) -> bool:
         if part.program in _BASS_PROGRAMS:
             return bool(part.notes.pitch.mean() < 50)
-        return notes_per_strike(part.notes, quarter) > 1.8 and doubling_share(part.notes, tune, quarter) < 0.3
+        return _plays_chords(part.notes, quarter) and doubling_share(part.notes, tune, quarter) < 0.3
 
     return [index for index, part in enumerate(song.parts) if index and is_backing(part)]
 
@@ -91,7 +114,7 @@ def clipped(song: Song, bars: int, rng: Generator) -> Song:
 
 def covered(song: Song, rng: Generator) -> Song:
     """The same parts, as someone else might have played and saved them."""
-    return _plainer(_reinterpreted(song, rng), rng)
+    return resaved(_reinterpreted(song, rng), rng)
 
 
 def _reinterpreted(song: Song, rng: Generator) -> Song:
@@ -112,7 +135,7 @@ def _reinterpreted(song: Song, rng: Generator) -> Song:
     return replace(song, parts=tuple(map(played, song.parts)), timeline=replace(song.timeline, tempos=tempos))
 
 
-def _plainer(song: Song, rng: Generator) -> Song:
+def resaved(song: Song, rng: Generator) -> Song:
     """The song as another program might have saved it: in another key, or without its sounds, mix or dynamics."""
     parts = list(song.parts)
     bare, unmixed, flat, moved = rng.random(4) < (0.12, 0.25, 0.1, 0.3)
@@ -124,6 +147,22 @@ def _plainer(song: Song, rng: Generator) -> Song:
         parts = [replace(part, notes=part.notes.replaced(velocity=90)) for part in parts]
     song = replace(song, parts=tuple(parts))
     return song.transposed(int(rng.integers(-4, 5))) if moved else song
+
+
+def _sounding(notes: Notes, ticks: Ints) -> Flags:
+    """(ticks, 12): the pitch classes that are held at each of these ticks, which are in order."""
+    held = np.zeros((len(ticks) + 1, 12), np.int64)
+    np.add.at(held, (np.searchsorted(ticks, notes.onset), notes.pitch % 12), 1)
+    np.add.at(held, (np.searchsorted(ticks, notes.end), notes.pitch % 12), -1)
+    return held.cumsum(0)[:-1] > 0
+
+
+def _plays_chords(notes: Notes, quarter: int) -> bool:
+    """Hooks and riffs are played in octaves, thirds and power chords, so these count only if they mostly stay put."""
+    strike = strike_starts(notes.onset, notes.duration, quarter).cumsum() - 1
+    triads = np.bincount(np.unique(strike * 12 + notes.pitch % 12) // 12) >= 3
+    moves = changes(top_line(notes, quarter).pitch)
+    return bool(triads.mean() > 0.25 or notes_per_strike(notes, quarter) > 1.8 and moves.mean() < 0.45)
 
 
 def _cuts(song: Song, rng: Generator) -> Ints:

@@ -29,6 +29,11 @@ class Labelled:
     source: str  # "lakh", "free", "pop909" or "nottingham"
     held_out: bool
 
+    @property
+    def certain(self) -> bool:
+        """Whether more than a label says which part has the tune."""
+        return bool(self.sung) or self.source in ("pop909", "nottingham")
+
 
 def load_corpus(data: Path, work: Path) -> list[Labelled]:
     corpus: list[Labelled] = Memory(work, verbose=0).cache(_read_corpus)(data.resolve())

@@ -18,17 +18,23 @@ from melograft.engine.training import melody_arranging as arranging
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_corpus import Labelled, load_corpus
 from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched, note_loss, some_stretch
+from melograft.engine.training.melody_scoring import for_two_hands, in_four_parts
 from melograft.engine.training.muon import muon_steps
 from melograft.engine.weights import weights_path
 
-STEPS, BATCH_NOTES = 5_500, 32 * ROW_MULTIPLE
+STEPS, BATCH_NOTES = 7_000, 32 * ROW_MULTIPLE
 DROPOUT = 0.1
-_SOURCE_SHARES = {"pop909": 0.58, "lakh": 0.36, "nottingham": 0.06}
+_SOURCE_SHARES = {"pop909": 0.46, "lakh": 0.34, "nottingham": 0.2}
+_SCORED_SHARES = {"pop909": 0.03, "lakh": 0.15, "nottingham": 0.75}
 
 
 def in_one_part(known: Labelled, rng: Generator) -> Notes:
     """The tune, marked, among its own harmony notes and up to three of the parts that accompany it."""
     song = arranging.marked(known.song, known.part)
+    if rng.random() < _SCORED_SHARES[known.source]:
+        staves = (in_four_parts if rng.random() < 0.45 else for_two_hands)(song, rng).parts
+        kept = staves if rng.random() < 0.75 else staves[: len(staves) // 2]
+        return Notes.joined(staff.notes for staff in kept[::-1])
     tune, quarter = song.parts[0].notes, song.ticks_per_quarter
     line = top_line(tune.numbered(), quarter)
     voices = [tune.replaced(id=np.where(np.isin(np.arange(len(tune)), line.id), arranging.TUNE, 0))]
@@ -101,7 +107,7 @@ def drawn_parts(pools: list[list[Labelled]], rng: Generator) -> tuple[NoteFeatur
 
 
 def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
-    usable = [known for known in corpus if not known.held_out and (known.sung or known.source != "lakh")]
+    usable = [known for known in corpus if not known.held_out and known.certain]
     pools = [[known for known in usable if known.source == source] for source in _SOURCE_SHARES]
     checks = [known for known in corpus if known.held_out and known.source == "pop909"][::3]
 

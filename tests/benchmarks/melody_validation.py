@@ -69,6 +69,10 @@ def hidden_tunes(held_out):
     yield "note F1, tune shares a part in a band", mean(map(tune_f1, shared))
     alone = [arranging.only(song, [0]) for song in shared]
     yield "that part alone is said to have no tune", mean(rank_parts(song).part is None for song in alone)
+    rng = np.random.default_rng(0)
+    trios = [arranging.only(arranging.harmonised(x, rng), [0, *arranging.backing_parts(x)[:2]]) for x in songs]
+    trios = [arranging.taken_over(song, 2) for song in trios if len(song.parts) == 3]
+    yield "note F1, tune on top of block chords", mean(map(tune_f1, trios))
     pianos = [arranging.marked(known.song, known.part) for known in held_out if known.source == "pop909"]
     pianos = [arranging.merged(song, list(range(1, len(song.parts)))) for song in pianos]
     yield "note F1, one piano part", mean(tune_f1(song, sung_bars_only=False) for song in pianos)

@@ -13,6 +13,7 @@ from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part
 from melograft.engine.music.voicing import chords_part
 from tests.engine.analysis.written import BAR, CHORUS, CHORUS_CHORDS, QUARTER, VERSE, VERSE_CHORDS, band, harmony, song
+from tests.engine.melody.band import CHOIR
 
 
 def symbols(found):
@@ -32,6 +33,11 @@ def test_a_bands_sevenths_suspensions_and_inversions_are_named_for_its_key(chord
     found = find_harmony(song(*band(chords)))
     assert (symbols(found), str(found.key), found.proposed) == (chords, key, False)
     assert [span.start for span in found.chords] == [BAR * bar for bar in range(len(chords.split()))]
+
+
+def test_a_hymn_may_change_chord_on_every_beat():
+    chords = "G D Em Bm Em D G D Em C G D Em D G D G C D G Em D Am G/B D7 G"
+    assert symbols(find_harmony(song(*CHOIR))) == chords
 
 
 def test_passing_notes_drums_and_sound_effects_change_no_chord():

@@ -14,7 +14,8 @@ from melograft.engine.melody.find import find_melody, rank_parts, tune_of_part
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part
 from melograft.engine.music.time import Metre, MetreChange, Timeline
-from tests.engine.melody.band import BAR, BASS, DRUMS, FLUTE, GUITAR, PAD, TUNE, band, f1, line, sounded, sung_to
+from melograft.engine.training.melody_scoring import on_staves
+from tests.engine.melody.band import BAR, BASS, CHOIR, DRUMS, FLUTE, GUITAR, PAD, TUNE, band, f1, line, sounded, sung_to
 
 ANY_NOTES = st.lists(
     st.builds(
@@ -132,6 +133,17 @@ def test_finds_the_tune_of_a_whole_band_saved_on_one_channel(examples, title):
 
 def test_finds_a_tune_that_shares_a_channel_with_chords():
     assert f1(tune_in(band(BASS, Part("", Notes.joined([TUNE, PAD.notes]), 4), DRUMS)), TUNE) > 0.95
+
+
+@pytest.mark.parametrize("voices", [(1, 1, 1, 1), (2, 2), (4,)])
+def test_a_hymns_tune_is_its_soprano_on_any_number_of_staves(voices):
+    assert f1(tune_in(band(*on_staves(band(*CHOIR), *voices).parts)), CHOIR[0].notes) == 1
+
+
+def test_finds_a_tune_that_is_played_in_block_chords():
+    under = {72: (60, 64, 67), 74: (62, 67, 71), 76: (64, 67, 72), 77: (65, 69, 72), 79: (67, 72, 76), 67: (59, 62)}
+    chords = Notes([note._replace(pitch=pitch) for note in TUNE for pitch in (*under[note.pitch], note.pitch)])
+    assert f1(tune_in(band(Part("", chords.transposed(-12), 27), BASS)), TUNE.transposed(-12)) == 1
 
 
 @pytest.mark.parametrize("parts", [(DRUMS,), (PAD,), (PAD, BASS, DRUMS), ()])

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from melograft.engine.analysis.arrangement import arrangement_odds
-from melograft.engine.analysis.echoes import find_echoes
+from melograft.engine.analysis.echoes import SAME, find_echoes
 from melograft.engine.analysis.lettering import letter_phrases
 from melograft.engine.analysis.markers import CERTAIN, as_marked, marker_odds
 from melograft.engine.analysis.phrase_features import BarViews, bar_views
@@ -22,6 +22,7 @@ from melograft.engine.weights import load_weights, one_thread, weights_path
 WINDOW_BARS, CONTEXT_BARS = 192, 40
 LEAST_CHANCE = 0.3
 LONG_PHRASE, LONG_BAR_COST = 10, 0.04
+ODD_LENGTHS, REPEAT_ODDS = (5, 6, 7), 4.0
 
 
 @cache
@@ -32,7 +33,7 @@ def phrase_network() -> PhraseNetwork:
 def find_form(song: Song, tune: Notes, harmony: Harmony, network: PhraseNetwork | None = None) -> Form:
     views = bar_views(song, tune, harmony)
     scores = _phrase_scores(network or phrase_network(), views)
-    scores += (arrangement_odds(song, tune) + marker_odds(song, tune))[:, None]
+    scores += (arrangement_odds(song, tune) + marker_odds(song, tune) + _repeat_odds(views.notes))[:, None]
     if upbeat := upbeat_bars(song, tune):
         scores[upbeat] += CERTAIN
     spans = [range(*ends) for ends in pairwise(_likeliest_lines(_boundary_chances(scores)))]
@@ -57,6 +58,17 @@ def _phrase_scores(network: PhraseNetwork, views: BarViews) -> Floats:
         scores = network(features[None], likenesses[None], torch.tensor([len(features)]))
         windows.append(scores[0, skip : skip + WINDOW_BARS].double().numpy())
     return np.concatenate(windows)
+
+
+def _repeat_odds(notes: Floats) -> Floats:
+    """An odd phrase that is played twice running, which the network would still cut into fours and eights."""
+    odds = np.zeros(len(notes) + 2 * max(ODD_LENGTHS))
+    for length in ODD_LENGTHS:
+        comes_again = (notes[length:] * notes[:-length]).sum(1) > SAME
+        for start, end in np.flatnonzero(np.diff(comes_again, prepend=0, append=0)).reshape(-1, 2):
+            if length - 1 <= end - start <= length:  # the last bar may lead on in another way
+                odds[[start, start + length, start + 2 * length]] = REPEAT_ODDS
+    return odds[: len(notes)]
 
 
 def _boundary_chances(scores: Floats) -> Floats:

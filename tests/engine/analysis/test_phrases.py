@@ -28,6 +28,18 @@ def test_a_phrase_with_a_ninth_bar_keeps_it():
     assert str(form(song(2 * (held + CHORUS), *band(2 * (VERSE_CHORDS + "C " + CHORUS_CHORDS))))) == "A9 B8 A9 B8"
 
 
+def test_six_bars_that_are_played_twice_are_two_phrases():
+    six = """
+    B4 - B4 - A4 - G4 - | F#4 - - - E4 - - - | B4 - C#5 - D5 - B4 - |
+    E5 - - - D#5 - - - | E5 F#5 G5 - F#5 - - E5 | E5 - - - - - - - |
+    """
+    close = """
+    B4 - B4 - C5 - B4 - | A4 - A4 - G4 - - - | B4 - C#5 - D5 - B4 - | E5 - D5 - C#5 - - - |
+    B4 - - - B4 - B4 - | A4 - G4 - F#4 - - - | E4 - - - - - - - |
+    """
+    assert str(form(song(2 * six + close))) == "A6 A6 B7"
+
+
 def test_a_new_ending_earns_a_prime():
     other = VERSE[: VERSE.index("G4 - E4 C4")] + "B4 - - G4 B4 - D5 - | E5 - - - . . . . |"
     assert (

@@ -29,7 +29,7 @@ _SCORED_SHARES = {"pop909": 0.03, "lakh": 0.15, "nottingham": 0.75}
 
 
 def in_one_part(known: Labelled, rng: Generator) -> Notes:
-    """The tune, marked, among its own harmony notes and up to three of the parts that accompany it."""
+    """The tune, marked: in a made-up hymn or piano piece, or among its harmony notes and up to three other parts."""
     song = arranging.marked(known.song, known.part)
     if rng.random() < _SCORED_SHARES[known.source]:
         staves = (in_four_parts if rng.random() < 0.45 else for_two_hands)(song, rng).parts

@@ -51,6 +51,8 @@ def four_part_songs(composer):
 
 def melodies(songs):
     yield "the top part is chosen", mean(rank_parts(song).part == 0 for song in songs)
+    heights = ([float(part.notes.pitch.mean()) for part in song.parts] for song in songs)
+    yield "the top part has the highest mean pitch", mean(each[0] == max(each) for each in heights)
     for voices in ((1, 1, 1, 1), (2, 2), (4,)):
         scores = (tune_f1(on_staves(song, *voices), sung_bars_only=False) for song in songs)
         yield f"note F1 in {len(voices)} parts", mean(scores)

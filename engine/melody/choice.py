@@ -1,27 +1,27 @@
-"""Weigh what is heard, the names and the lyrics, and follow the tune from part to part."""
+"""Choose the tune's part, by weighing what is heard, the names and the lyrics."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from melograft.engine.melody.cells import Cells, cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
+from melograft.engine.melody.following import follow_tune
 from melograft.engine.melody.hearing import heard_odds
 from melograft.engine.melody.inner_line import inner_line
-from melograft.engine.melody.lines import changes, doubling_share, is_single_line, notes_per_strike
+from melograft.engine.melody.lines import doubling_share, is_single_line, notes_per_strike
 from melograft.engine.melody.odds import log_shares
 from melograft.engine.music.notes import Flags, Floats, Notes
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
-# Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
-SWITCH_COST = 2.0  # in log odds, of the tune passing to another part
-REST_ODDS = -1.0  # a bar of tune that is missed costs a composer more than a fill that is kept
 HIDDEN_TUNE_CHANCE = 0.98  # that a second hearing must reach, since the top of any chords is something like a tune
 
 _CERTAIN = 6.0  # log odds
 _BASS_PITCH = 48
-_UNDISPUTED = 0.97  # a part's chance
-_PLAIN_ODDS, _SOLE_PLAYER, _DOUBLE = 2.5, 0.7, 0.75  # a bar's log odds; shares of the tune's notes
+_UNDISPUTED = 0.995  # a part's chance
+_PLAIN_ODDS, _PLAINEST_ODDS = 2.5, 4.0  # a bar's log odds
+_SOLE_PLAYER, _DOUBLE = 0.7, 0.75  # shares of the tune's notes
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Choice:
     cell_odds: Floats
     declared: bool  # the song says which part is the tune: by the name Melody, or by being one bare line
     hidden: bool  # the tune was heard only once its part's accompaniment was set apart
+
+    @cached_property
+    def carries(self) -> Flags:
+        """The cells that have the tune."""
+        return follow_tune(self.cells, self.cell_odds, int(self.chances.argmax()))
 
 
 def choose_part(song: Song) -> Choice:
@@ -57,47 +62,23 @@ def choose_part(song: Song) -> Choice:
     return choice if chances.max() > _UNDISPUTED else _heeding_bars(choice)
 
 
-def follow_tune(choice: Choice) -> Flags:
-    """The cells that carry the tune, at most one in a frame, by Viterbi over which part has it.
-
-    A part keeps the tune through its rests, so a double or a fill has to be better for some bars to take it over.
-    """
-    cells = choice.cells
-    by_frame = cells.frame.argsort(kind="stable")
-    frames = np.split(by_frame, np.flatnonzero(changes(cells.frame[by_frame]))[1:])
-    gain = np.logaddexp(choice.cell_odds - REST_ODDS, 0)  # over a rest
-    merit = np.zeros(len(cells.parts))
-    merit[choice.chances.argmax()] = SWITCH_COST / 2
-    trail = []
-    for in_frame in frames:
-        leader = merit.argmax()
-        taken_over = merit < merit[leader] - SWITCH_COST
-        merit[taken_over] = merit[leader] - SWITCH_COST
-        merit[cells.part[in_frame]] += gain[in_frame]
-        trail.append((leader, taken_over))
-    part = merit.argmax()
-    carries = np.zeros(len(cells.part), bool)
-    for in_frame, (leader, taken_over) in zip(frames[::-1], trail[::-1], strict=True):
-        carries[in_frame] = cells.part[in_frame] == part
-        part = leader if taken_over[part] else part
-    return carries & (choice.cell_odds > REST_ODDS)
-
-
 def _heeding_bars(choice: Choice) -> Choice:
-    """A tune that is handed around may leave each of its players less likely than a part that never has it.
+    """A tune that is handed around, or shares a part with chords, may lose the vote to a part that never has it.
 
-    Only then do the bars overrule the vote. If they name one other part, or are unsure, it is more often right.
+    Only then do the bars overrule the vote. If they name another single line, or are unsure, it is more often right.
     """
     cells, best = choice.cells, choice.chances.argmax()
-    carried = follow_tune(choice)[cells.note_cell]
+    carried = choice.carries[cells.note_cell]
     tune_cells = cells.note_cell[carried]
     played = np.bincount(cells.part[tune_cells], minlength=len(cells.parts))
     main = played.argmax()
-    if played[best] or played[main] >= _SOLE_PLAYER * played.sum():
+    if played[best] or not played[main]:
         return choice
-    notes, tune = cells.song.parts[cells.parts[best]].notes, Notes(cells.notes[carried])
-    unsure = np.median(choice.cell_odds[tune_cells]) < _PLAIN_ODDS
-    if unsure or doubling_share(notes, tune, cells.song.ticks_per_quarter) > _DOUBLE:
+    winner, player = (cells.song.parts[cells.parts[row]].notes for row in (best, main))
+    odds, quarter = np.median(choice.cell_odds[tune_cells]), cells.song.ticks_per_quarter
+    handed_around = odds > _PLAIN_ODDS and played[main] < _SOLE_PLAYER * played.sum()
+    among_chords = odds > _PLAINEST_ODDS and not is_single_line(player, quarter)
+    if not (handed_around or among_chords) or doubling_share(winner, Notes(cells.notes[carried]), quarter) > _DOUBLE:
         return choice
     chances = choice.chances.copy()
     chances[[best, main]] = chances[[main, best]]

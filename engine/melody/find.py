@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from melograft.engine.melody.cells import pitched_parts
-from melograft.engine.melody.choice import Choice, choose_part, follow_tune
+from melograft.engine.melody.choice import Choice, choose_part
 from melograft.engine.melody.inner_line import inner_line
 from melograft.engine.melody.lines import changes, is_single_line, top_line
 from melograft.engine.music.notes import Ints, Notes
@@ -57,8 +57,7 @@ def _audible(tune: Notes) -> frozenset[int]:
 
 
 def _followed_notes(choice: Choice) -> frozenset[int]:
-    cells = choice.cells
-    carries = follow_tune(choice)
+    cells, carries = choice.cells, choice.carries
     turn = np.zeros(len(carries), np.int64)  # a turn lasts until the tune passes to another part
     in_time = np.flatnonzero(carries)[cells.frame[carries].argsort()]
     turn[in_time] = changes(cells.part[in_time]).cumsum()

@@ -14,11 +14,12 @@ from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Floats, Ints
 
 # Chosen on training songs held out from all three models: whole, in clips and with moving tunes.
-TREE_VOTE, NETWORK_VOTE, LINE_VOTE = 0.85, 0.3, 4.5
+TREE_VOTE, NETWORK_VOTE, LINE_VOTE = 0.85, 0.3, 6.0
 TEMPERATURE = 1.2
 
 # Listening note by note is slow, so only a close contest gets it, and only to the length of a long song.
 _LEAST_RIVAL, _MOST_RIVALS, _MOST_NOTES = 0.03, 4, 6_000
+_UNHEARD_NOTES = 20  # counted against every rival, so that a short clip gives the line network little say
 
 
 def heard_odds(cells: Cells) -> tuple[Floats, Floats]:
@@ -47,5 +48,7 @@ def sung_agreement(strikes: Strikes, rivals: Ints) -> Floats:
     steps = [each[each <= last] for each in steps]
     lines = (LineFeatures.of(setting.measures(part)[: len(each)]) for part, each in zip(rivals, steps, strict=True))
     odds, step = np.concatenate([score_line(net, line) for line in lines if len(line.measures)]), np.concatenate(steps)
-    syllables = np.bincount(step, chance_of(odds)) / np.bincount(step).clip(1)
-    return np.array([2 * syllables[each].sum() / (len(each) + syllables.sum()) for each in steps])
+    players = np.bincount(step)
+    # Sharpened, since a note of any solo has a fair chance of meeting a syllable by luck.
+    syllables = chance_of(2 * np.bincount(step, odds) / players.clip(1) - 1) * (players > 0)
+    return np.array([2 * syllables[each].sum() / (len(each) + syllables.sum() + _UNHEARD_NOTES) for each in steps])

@@ -1,7 +1,4 @@
-"""What the line network hears of a part: its top line note by note, against the key, the bass and the other voices.
-
-It gets no instrument and nothing of the mix, so that its mistakes are not those of the trees and the part network.
-"""
+"""What the line network hears of a part: its top line note by note, against the key, the bass and the other voices."""
 
 from typing import NamedTuple
 
@@ -9,11 +6,13 @@ import numpy as np
 
 from melograft.engine.melody.cells import STEPS
 from melograft.engine.melody.lines import changes, count_alike, distinct, strides
+from melograft.engine.melody.mixing import mixing_of
 from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Floats, Ints
 
 _WIDEST = 13  # semitones; wider leaps are all alike
 _RUN_NOTES = 5
+_LONGEST_WAIT = 1.5 * STEPS  # from note to note within one passage
 # How much each degree of a major scale is played, in it and in its relative minor. A row for each tonic.
 _SCALES = np.array([np.roll([5, 0, 3, 0, 4.5, 3, 0, 4, 0.5, 4, 0, 2.5], tonic) for tonic in range(12)])
 _SECOND_VOICES = ((3, 4), (5, 7, 8, 9), (12, 24))
@@ -53,6 +52,8 @@ class Setting:
         alone = strikes.size == 1
         self.voices = np.sort(strikes.step[alone] * 256 + strikes.pitch[alone])
         self.players = np.bincount(strikes.cell_frame)
+        family = np.array([cells.song.parts[index].program // 8 for index in cells.parts])
+        self.sounds = np.column_stack([family[:, None] == np.arange(16), *mixing_of(strikes)]).astype(np.float32)
 
     def measures(self, part: int) -> Floats:
         """(strikes, n) for one of the cells' parts."""
@@ -79,6 +80,7 @@ class Setting:
             with_it / sounding.sum(1).clip(1) * 3,
             with_it == 1,
             self._voices_at(step * 256 + pitch) > 1,
+            *self._place_in_song(step),
         ]
         for intervals in _SECOND_VOICES:
             for side in (-1, 1):
@@ -90,7 +92,19 @@ class Setting:
             ((pitch - self.bass[step // 8]) % 12, 12),
         ]
         columns = [np.array(measures, np.float32).T, *(kind[:, None] == np.arange(count) for kind, count in classes)]
-        return np.concatenate(columns, 1)
+        return np.concatenate([*columns, np.tile(self.sounds[part], (len(step), 1))], 1)
+
+    def _place_in_song(self, step: Ints) -> list[Floats]:
+        """Introductions, solos and endings are told by where they fall, and by the rests that set them apart."""
+        end = len(self.players) * STEPS
+        enters = np.diff(step, prepend=-np.inf) > _LONGEST_WAIT
+        passage = enters.cumsum() - 1
+        first, last = step[enters], step[np.roll(enters, -1)]
+        of_note = [step, end - step, step - step[0], step[-1] - step, step - first[passage], last[passage] - step]
+        of_passage = [last - first, first - np.append(0, last[:-1]), np.append(first[1:], end) - last]
+        distances = np.array([*of_note, *(x[passage] for x in of_passage)]) / STEPS
+        played = changes(step // STEPS).sum() / len(self.players)
+        return [*np.log1p(distances.clip(0, 300)) / 2, np.full(len(step), played * 2)]
 
     def _voices_at(self, places: Ints) -> Ints:
         return np.searchsorted(self.voices, places, "right") - np.searchsorted(self.voices, places)

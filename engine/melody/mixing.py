@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.melody.cells import Cells
+from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.controls import BEND, CONTROLLER, EXPRESSION, PAN, SUSTAIN, VOLUME
 from melograft.engine.music.notes import Floats
 
@@ -16,11 +16,11 @@ _COLUMN[list(_UNSET)] = range(len(_UNSET))
 
 class Mixing(NamedTuple):
     measures: Floats  # (parts, n): each control's mean, and how often it moves
-    gain: Floats  # (parts,) of volume and expression together; never quite 0
+    level: Floats  # (parts,) by velocity, volume and expression together: 0 for the loudest, and less for the others
 
 
-def mixing_of(cells: Cells) -> Mixing:
-    tables = [cells.song.parts[index].controls.table for index in cells.parts]
+def mixing_of(strikes: Strikes) -> Mixing:
+    tables = [strikes.cells.song.parts[index].controls.table for index in strikes.cells.parts]
     _, kind, first, second = np.concatenate(tables).T
     width = len(_UNSET) + 1
     slot = np.repeat(np.arange(len(tables)) * width, list(map(len, tables)))
@@ -30,4 +30,5 @@ def mixing_of(cells: Cells) -> Mixing:
     centred = mean - 2
     centred[:, _COLUMN[PAN]] = np.abs(centred[:, _COLUMN[PAN]])
     gain = (mean[:, _COLUMN[[VOLUME, EXPRESSION]]] + 0.05).prod(1)
-    return Mixing(np.concatenate([centred, np.log1p(count) / 4], 1), gain)
+    level = np.log(strikes.velocity * gain).clip(3) * 2
+    return Mixing(np.concatenate([centred, np.log1p(count) / 4], 1), level - level.max())

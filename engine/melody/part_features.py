@@ -42,15 +42,14 @@ def part_features(strikes: Strikes) -> PartFeatures:
 
     figure = _alike(np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, strikes.pitch % 12]))
     rhythm = np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, 0])
-    mixing, gain = mixing_of(cells)
-    level = np.log(strikes.velocity * gain).clip(3) * 2
+    mixing, level = mixing_of(strikes)
     sums = _sums_by_cell(strikes)
     played = np.bincount(cells.strike_cell)
     in_step = [_in_step(strikes, _alike(keys), played, level) for keys in (rhythm + frame, figure * len(frame) + frame)]
     setting = np.concatenate([_setting(strikes, figure, rhythm, played, links), *in_step], 1)
     part_means = np.add.reduceat(sums, first_cell) / strikes.count[:, None]
     part_setting = np.add.reduceat(setting, first_cell) / cell_count[:, None]
-    statistics = np.column_stack([part_means, part_setting, _outline(strikes, first_cell), mixing, level - level.max()])
+    statistics = np.column_stack([part_means, part_setting, _outline(strikes, first_cell), mixing, level])
     return PartFeatures(
         _rolls(strikes),
         np.concatenate([sums / played[:, None], setting], 1, dtype=np.float32),

@@ -33,7 +33,7 @@ from melograft.engine.weights import weights_path
 
 STEPS, BATCH_SONGS, STRETCH_NOTES = 2_000, 64, 96
 DROPOUT, GAPS = 0.1, 0.1
-_RIVAL_POWER, _DOUBT = 0.3, 0.01
+_RIVAL_POWER, _DOUBT, _CLIP_SHARE = 0.3, 0.01, 0.2
 
 
 class Contest(NamedTuple):
@@ -56,9 +56,14 @@ def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Fl
     heard, answers = [], []
     for index in rng.choice(len(contests), BATCH_SONGS):
         song, syllables, rivalry = contests[index]
-        strikes = Strikes(cut_into_cells(arranging.covered(song, rng)))
-        setting, sung = Setting(strikes), on_syllable(strikes.cells, syllables)
-        parts = (0, 0, *rng.choice(len(rivalry), 2, p=rivalry))
+        # Or the network would take any short file for an introduction.
+        if rng.random() < _CLIP_SHARE:
+            clip = arranging.clipped(song, rng.choice([2, 4, 8, 16, 32]), rng)
+            song = clip if len(clip.parts[0].notes) else song
+        cells = cut_into_cells(arranging.covered(song, rng))
+        strikes, sung = Strikes(cells), on_syllable(cells, syllables)
+        setting, drawn = Setting(strikes), (0, 0, *rng.choice(len(rivalry), 2, p=rivalry))
+        parts = [cells.parts.index(part) for part in drawn if part in cells.parts]
         lines = {part: setting.measures(part) for part in set(parts)}
         for part in parts:
             line = lines[part]

@@ -71,12 +71,24 @@ def test_follows_a_tune_that_passes_to_a_new_player():
     assert f1(tune_in(band(Part("", first, 73), PAD, Part("", second, 56), BASS)), TUNE) == 1
 
 
-@pytest.mark.parametrize(("players", "chosen"), [(1, [0]), (2, [1, 2])])
-def test_the_bars_overrule_the_vote_only_for_a_tune_that_is_handed_around(players, chosen, monkeypatch):
+@pytest.fixture
+def bars_against_the_vote(monkeypatch):
+    """The first part wins the vote and has the tune in no bar. No small band sets the two at odds."""
+
     def hear(cells):
         return np.where(np.arange(len(cells.parts)) == 0, 6.0, 5.0), np.where(cells.part == 0, -5.0, 5.0)
 
-    monkeypatch.setattr(choice, "heard_odds", hear)  # no small band sets the two at odds
+    monkeypatch.setattr(choice, "heard_odds", hear)
+
+
+def test_the_bars_overrule_the_vote_for_a_tune_among_chords_unless_the_winner_doubles_it(bars_against_the_vote):
+    piano = Part("", Notes.joined([TUNE, PAD.notes]))
+    assert f1(tune_in(band(GUITAR, piano)), TUNE) > 0.9
+    assert rank_parts(band(replace(piano, program=48), piano)).part == 0
+
+
+@pytest.mark.parametrize(("players", "chosen"), [(1, [0]), (2, [1, 2])])
+def test_the_bars_overrule_the_vote_for_a_line_only_if_it_is_handed_around(players, chosen, bars_against_the_vote):
     bars = 16 // players * BAR
     turns = [replace(FLUTE, notes=TUNE.starting_in(turn * bars, (turn + 1) * bars)) for turn in range(players)]
     song = band(GUITAR, *turns)

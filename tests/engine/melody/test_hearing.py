@@ -32,6 +32,12 @@ def test_a_tune_beats_a_double_that_leaves_half_out_and_one_that_adds_a_solo():
     assert tune > max(doubles) + 0.1
 
 
+def test_two_bars_give_the_line_network_less_say_than_the_whole_tune():
+    clip = band(*(replace(part, notes=part.notes.starting_in(0, 2 * BAR)) for part in (FLUTE, PAD, BASS)))
+    (short,), (whole,) = sung_agreement(Strikes(cut_into_cells(clip)), np.arange(1)), agreement_of(FLUTE)
+    assert 0 < short < 0.5 < whole
+
+
 def test_a_rival_that_enters_after_the_listening_has_ended_agrees_with_nothing(monkeypatch):
     monkeypatch.setattr(hearing, "_MOST_NOTES", 40)
     tune, solo = agreement_of(FLUTE, SOLO)

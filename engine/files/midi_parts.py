@@ -76,7 +76,7 @@ def _pair_notes(events: Events, voice: Ints) -> tuple[Ints, Ints, int]:
     """
     rows = np.flatnonzero(events.status < 0xA0)
     key = voice[rows] * 128 + events.first[rows]
-    order = np.argsort(key, kind="stable")
+    order = key.astype(np.min_scalar_type(key.max(initial=0))).argsort(kind="stable")  # 16 bits get a radix sort
     rows, key = rows[order], key[order]
     tick = events.tick[rows]
     on = (events.status[rows] >= NOTE_ON) & (events.second[rows] > 0)

@@ -29,7 +29,8 @@ class Notes:
         rows = np.asarray(table, dtype=np.int64).reshape(-1, len(Note._fields))
         self.table: Ints = rows[np.argsort(rows[:, 0] * 128 + rows[:, 2], kind="stable")]
         self.table.flags.writeable = False
-        if len(rows) and ((rows.min(0)[:4] < (0, 1, 0, 1)).any() or rows[:, 2:4].max() > 127):
+        onset, duration, pitch, velocity, _ = rows.T
+        if ((onset < 0) | (duration < 1) | (pitch < 0) | (pitch > 127) | (velocity < 1) | (velocity > 127)).any():
             raise ValueError("a note's onset, duration, pitch or velocity is out of range")
 
     @classmethod

@@ -164,6 +164,15 @@ def main(songs: Path, usual: int = 20):
             settle(window)
         stalls["grafting and stepping through takes"] = pulse.longest_ms()
         print(f"Memory at its peak, window and models: {peak_megabytes(models)} MB")
+        window.document.mark_saved(project := Path(folder.name, "songs.melograft"))  # so that no dialog asks where
+        for doing, command in (
+            ("saving", window.files.save),
+            ("reopening", lambda: window.files.open_paths([project])),
+        ):
+            pulse.longest_ms()
+            command()
+            settle(window)
+            stalls[f"{doing} that project"] = pulse.longest_ms()
 
         for notes in (50_000, 200_000):
             write_midi(long_song(notes), path := Path(folder.name, f"{notes}.mid"))

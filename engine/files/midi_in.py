@@ -27,13 +27,14 @@ _AS_SPACES = dict.fromkeys(
 
 def read_midi(path: str | Path) -> Song:
     path = Path(path)
+    name = printable(path.name or str(path))
     try:
         with path.open("rb") as file:
             return song_from_bytes(file.read(MOST_BYTES + 1), printable(path.stem))
     except OSError as error:
-        raise UnreadableMidi(f"Cannot open {printable(path.name)}: {error.strerror}.") from error
+        raise UnreadableMidi(f"Cannot open {name}: {error.strerror}.") from error
     except UnreadableMidi as error:
-        raise UnreadableMidi(f"Cannot open {printable(path.name)}: {error}.") from error
+        raise UnreadableMidi(f"Cannot open {name}: {error}.") from error
 
 
 def song_from_bytes(data: bytes, title: str) -> Song:

@@ -156,8 +156,8 @@ def test_a_refusal_names_the_file_and_the_cause(cause, tmp_path):
 
 
 def test_a_missing_file_and_a_folder_are_refused_by_name(tmp_path):
-    for path in (tmp_path / "gone.mid", tmp_path):
-        with pytest.raises(UnreadableMidi, match=path.name):
+    for path, name in ((tmp_path / "gone.mid", "gone.mid"), (tmp_path, tmp_path.name), (".", r"\.")):
+        with pytest.raises(UnreadableMidi, match=f"open {name}:"):
             read_midi(path)
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from itertools import starmap
 from pathlib import Path
 from statistics import median
 
@@ -11,6 +12,7 @@ from melograft.engine.generation.graft import graft
 from melograft.engine.generation.vary import vary
 from melograft.engine.music.forms import form_of_sections
 from tests.benchmarks.generator.cases import pairs
+from tests.benchmarks.generator.rivals import searched
 
 
 def seconds(takes):
@@ -25,6 +27,8 @@ def main(data):
     songs = [song for song in songs if 90 <= song.song.bar_count <= 110 and len(song.tune)][:8]
     seconds(graft(*clips[0]))
     jobs = {
+        "Baseline: one 16-bar splice, searched with no model": [starmap(searched, [pair]) for pair in clips],
+        "The first 16-bar graft": [graft(*pair) for pair in clips],
         "Four 16-bar grafts": [graft(*pair, count=4) for pair in clips],
         "Four 16-bar variations": [vary(content, count=4) for content, _ in clips],
         "First graft of two multi-track songs of 100 bars": list(map(graft, songs, songs[1:])),
@@ -32,9 +36,10 @@ def main(data):
     for bars in (32, 96, 288):
         form = form_of_sections((chr(65 + section % 26) + "'" * (section // 26), 8) for section in range(bars // 8))
         jobs[f"First graft into {bars} bars with hardly a repeat"] = [graft(clips[0][0], form)]
-    for name, runs in jobs.items():
-        times = list(map(seconds, runs))
-        print(f"| {name} | {median(times):.2f} s | {max(times):.2f} s |")
+    timings = {name: list(map(seconds, runs)) for name, runs in jobs.items()}
+    baseline = median(next(iter(timings.values())))
+    for name, times in timings.items():
+        print(f"| {name} | {median(times):.2f} s | {max(times):.2f} s | {median(times) / baseline:.2f} |")
 
 
 if __name__ == "__main__":

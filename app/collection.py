@@ -6,7 +6,8 @@ from contextlib import chdir
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
+
+lazy from joblib import Parallel, cpu_count, delayed
 
 import melograft
 from melograft.engine.errors import EngineError, UnreadableMidi, UnwritableFile
@@ -15,7 +16,6 @@ from melograft.engine.melody.find import rank_parts
 from melograft.engine.music.song import Song
 from melograft.songs import mirrored, open_song, sung_melody
 
-Result = TypeVar("Result")
 Files = tuple[Path, ...]
 MELODY_WAV = "-melody.wav"
 
@@ -31,7 +31,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Result]):
+class Outcome[Result]:
     path: Path
     result: Result | None = None
     error: str | None = None
@@ -39,7 +39,7 @@ class Outcome(Generic[Result]):
 
 
 @dataclass(frozen=True)
-class Run(Generic[Result]):
+class Run[Result]:
     """Work on many songs, which is done as it is iterated."""
 
     work: Callable[[Song, Path, Files], Result]
@@ -57,8 +57,6 @@ class Run(Generic[Result]):
         if len(self) <= 1:
             yield from (_attempt(*job) for job in jobs)
             return
-        from joblib import Parallel, cpu_count, delayed
-
         # joblib would scold a reader who stops early, as `melograft find . | head` does.
         warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
         workers = Parallel(min(len(self), cpu_count()), return_as="generator")
@@ -116,7 +114,9 @@ def _in_new_folder(write: Callable[[Song, Path, Files], Files], song: Song, path
     return write(song, path, outputs)
 
 
-def _attempt(work: Callable[[Song, Path, Files], Result], path: Path, outputs: Files, here: Path) -> Outcome[Result]:
+def _attempt[Result](
+    work: Callable[[Song, Path, Files], Result], path: Path, outputs: Files, here: Path
+) -> Outcome[Result]:
     try:
         with chdir(here):  # workers outlive a run, and stay in the folder that they started in
             song = open_song(path)

@@ -6,15 +6,15 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+lazy from PySide6.QtWidgets import QApplication
+
+lazy from melograft.ui.models import ModelProcess
+lazy from melograft.ui.window import Window
+
 
 def run(paths: list[Path]) -> int:
     """Open these MIDI files or this project, or with none, the example songs."""
     gc.disable()  # starting makes many objects and no garbage
-    from PySide6.QtWidgets import QApplication
-
-    from melograft.ui.models import ModelProcess
-    from melograft.ui.window import Window
-
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never see Ctrl+C; autosave has the work
     app = QApplication(["melograft"])
     app.setDesktopFileName("melograft")

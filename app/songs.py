@@ -9,15 +9,14 @@ from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.midi_in import MIDI_SUFFIXES, read_midi
 from melograft.engine.music.sheet import Melody
 from melograft.engine.music.song import Song
+lazy from melograft.engine.files.project import PROJECT_SUFFIX, song_to_export
+lazy from melograft.engine.melody.find import tune_of_part
 
 
 def open_song(path: Path) -> Song:
     """A MIDI file's song, or a project's current take or song."""
-    if path.suffix.lower() not in MIDI_SUFFIXES:
-        from melograft.engine.files.project import PROJECT_SUFFIX, song_to_export
-
-        if path.suffix.lower() == PROJECT_SUFFIX:
-            return song_to_export(path)
+    if path.suffix.lower() not in MIDI_SUFFIXES and path.suffix.lower() == PROJECT_SUFFIX:
+        return song_to_export(path)
     return read_midi(path)
 
 
@@ -25,8 +24,6 @@ def melody_of(song: Song, part: int | None = None) -> Melody:
     """The melody as found, or the line in `part`, which counts from 1 as `analyse` lists them."""
     if part is None:
         return melograft.find_melody(song)
-    from melograft.engine.melody.find import tune_of_part
-
     if not 1 <= part <= len(song.parts) or song.parts[part - 1].drums:
         raise InvalidInput(f"{song.title} has no pitched part {part}; `melograft analyse` lists its parts.")
     return Melody(tune_of_part(song, part - 1), part - 1, tuple(float(i == part - 1) for i in range(len(song.parts))))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,8 +15,6 @@ from torch import nn
 from melograft.engine.errors import ModelUnavailable
 from melograft.engine.files.atomic import replacing
 from melograft.resources import RESOURCES
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 def weights_path(name: str) -> Path:
@@ -45,7 +43,7 @@ def save_weights(network: nn.Module, sizes: Any, path: Path) -> None:
         file.write(save(state, metadata={"sizes": json.dumps(asdict(sizes))}))
 
 
-def load_weights(build: Callable[[Any], Network], sizes: Callable[..., Any], path: Path) -> Network:
+def load_weights[Network: nn.Module](build: Callable[[Any], Network], sizes: Callable[..., Any], path: Path) -> Network:
     """The network `build(sizes(...))` as it was saved, on the CPU and ready for inference."""
     try:
         with safe_open(path, "pt") as file:

@@ -41,5 +41,5 @@ class _Tinted(QIconEngine):
             self.paint(painter, pixmap.rect(), mode, state)
         return pixmap
 
-    def clone(self) -> "_Tinted":
+    def clone(self) -> _Tinted:
         return _Tinted(self._name, self._colour)

@@ -1,7 +1,5 @@
 """The small controls that the panels share, and rows and columns to put them in."""
 
-from typing import TypeVar
-
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
@@ -23,7 +21,6 @@ from melograft.engine.music.harmony import Key
 from melograft.ui.drawing import write
 from melograft.ui.wording import tip
 
-Control = TypeVar("Control", bound=QWidget)
 Item = QWidget | int | None  # a widget, a gap in pixels, or a gap that takes up the slack
 Margins = tuple[int, int, int, int]
 _OWN_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "Space", "Return", "Delete")}
@@ -36,7 +33,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
-def control(widget: Control, name: str, tooltip: str = "") -> Control:
+def control[Control: QWidget](widget: Control, name: str, tooltip: str = "") -> Control:
     """Named for screen readers. Tab reaches it, but a click leaves the keyboard with the roll."""
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.installEventFilter(_OwnKeys(widget))

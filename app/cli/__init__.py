@@ -4,16 +4,15 @@ import os
 import sys
 from pathlib import Path
 
+lazy from melograft.cli.commands import run_command
+lazy from melograft.cli.window import open_window
+
 
 def main(arguments: list[str] | None = None) -> None:
     """Ends by raising SystemExit with the status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or _names_a_file(arguments[0]):
-        from melograft.cli.window import open_window
-
         sys.exit(open_window([Path(argument) for argument in arguments]))
-    from melograft.cli.commands import run_command
-
     run_command(arguments)
 
 

@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
@@ -57,7 +58,5 @@ def _melograft(version: Annotated[bool, typer.Option("--version", help="Print th
     With no command, or with only MIDI and project files, it opens the window.
     """
     if version:
-        from importlib import metadata
-
         say(f"Melograft {metadata.version('melograft')}")
         raise typer.Exit

@@ -125,7 +125,7 @@ class _Wishes:
     pitch_range: tuple[int, int] | None
 
     @classmethod
-    def typed(cls, chords: str, key: str | None, pitch_range: str | None) -> "_Wishes":
+    def typed(cls, chords: str, key: str | None, pitch_range: str | None) -> _Wishes:
         modes = {"major": False, "minor": True}
         return cls(
             ChordSource(chords.lower()) if chords.lower() in tuple(ChordSource) else parse_chords(chords),
@@ -148,7 +148,7 @@ class _Source:
     sheet: Sheet
 
     @classmethod
-    def opened(cls, path: Path, part: int | None, bars: str | None) -> "_Source":
+    def opened(cls, path: Path, part: int | None, bars: str | None) -> _Source:
         song = opened(path)
         whole = melograft.analyse(song, sung_melody(song, path, part))
         chosen = range(whole.song.bar_count) if bars is None else sheet_bars(bars, song, whole)

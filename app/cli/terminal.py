@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
 
-from melograft.collection import Outcome, Result, Run
+from melograft.collection import Outcome, Run
 from melograft.engine.files.midi_in import printable
 from melograft.engine.music.song import Song
 from melograft.songs import open_song
@@ -32,7 +34,7 @@ def opened(path: Path) -> Song:
     return song
 
 
-def follow(run: Run[Result], doing: str, report: Callable[[Outcome[Result]], None]) -> None:
+def follow[Result](run: Run[Result], doing: str, report: Callable[[Outcome[Result]], None]) -> None:
     """Report each outcome as it comes, and exit with 1 at the end if any file failed."""
     failed = False
     for outcome in _with_progress(run, doing):
@@ -44,13 +46,10 @@ def follow(run: Run[Result], doing: str, report: Callable[[Outcome[Result]], Non
     raise typer.Exit(int(failed))
 
 
-def _with_progress(run: Run[Result], doing: str) -> Iterator[Outcome[Result]]:
+def _with_progress[Result](run: Run[Result], doing: str) -> Iterator[Outcome[Result]]:
     if len(run) == 1 or not sys.stderr.isatty():
         yield from run
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     console = Console(stderr=True, soft_wrap=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     # Results pass above the bar when they share its terminal, and must not be drawn away from a pipe.

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from melograft.resources.examples import example_paths
+lazy from melograft.desktop import run
 
 
 def open_window(files: list[Path]) -> int:
@@ -13,8 +14,6 @@ def open_window(files: list[Path]) -> int:
         print("There is no display to open the window on. The commands work without one; try:", file=sys.stderr)
         print(f"\n  {_example()}", file=sys.stderr)
         return 1
-    from melograft.desktop import run
-
     return run(files)
 
 

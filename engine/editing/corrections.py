@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import cycle
-from typing import TypeVar
 
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.editing.document import ids_of
@@ -14,8 +13,6 @@ from melograft.engine.music.form import Echo, Phrase, Relation
 from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.instruments import part_name
 from melograft.engine.music.take import Progression
-
-Span = TypeVar("Span", KeySpan, ChordSpan)
 
 
 def with_melody(piece: Piece, part: int, line: frozenset[int], bars: range | None = None) -> Piece:
@@ -141,7 +138,9 @@ def _with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
     return _corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Aspect.PHRASES)
 
 
-def _overlaid(spans: tuple[Span, ...], start: int, end: int, new: Span | None) -> tuple[Span, ...]:
+def _overlaid[Span: (KeySpan, ChordSpan)](
+    spans: tuple[Span, ...], start: int, end: int, new: Span | None
+) -> tuple[Span, ...]:
     """`spans` with that stretch cleared and `new` in it. Neighbours that say the same become one."""
     laid: list[Span] = [span._replace(end=min(span.end, start)) for span in spans if span.start < start]
     laid += [new] if new else []

@@ -1,7 +1,7 @@
 """The slow work, and the loop that does it in the model process.
 
-A job is a `functools.partial` of one of these generators. Each imports its models only when it runs, so that the
-window can name a job without loading torch.
+A job is a `functools.partial` of one of these generators. The models are imported lazily, so that the window can
+name a job without loading torch.
 """
 
 import gc
@@ -23,6 +23,14 @@ from melograft.engine.music.notes import Floats
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, Locks, Take
+lazy from melograft.engine.analysis.echoes import find_echoes
+lazy from melograft.engine.analysis.sheet import analyse
+lazy from melograft.engine.files.midi_in import read_midi
+lazy from melograft.engine.generation.attention import attention_matrices
+lazy from melograft.engine.generation.graft import graft
+lazy from melograft.engine.generation.vary import vary
+lazy from melograft.engine.melody.find import find_melody, tune_of_part
+lazy from melograft.resources.examples import example_paths
 
 Job = Callable[[], Iterator[Any]]
 TAKES_AT_A_TIME = 4
@@ -62,10 +70,6 @@ def _replies(job: Job) -> Iterator[tuple[Reply, Any]]:
 
 
 def detect(sheet: Sheet, aspects: frozenset[Aspect]) -> Iterator[Sheet]:
-    from melograft.engine.analysis.echoes import find_echoes
-    from melograft.engine.analysis.sheet import analyse
-    from melograft.engine.melody.find import find_melody
-
     if aspects == {Aspect.MELODY}:
         yield replace(sheet, melody=find_melody(sheet.song))
     elif aspects == {Aspect.ECHOES}:
@@ -75,35 +79,23 @@ def detect(sheet: Sheet, aspects: frozenset[Aspect]) -> Iterator[Sheet]:
 
 
 def line_of_part(song: Song, part: int) -> Iterator[frozenset[int]]:
-    from melograft.engine.melody.find import tune_of_part
-
     yield tune_of_part(song, part)
 
 
 def grafts(content: Sheet, reference: Sheet | Form, brief: Brief, seed: int) -> Iterator[Take]:
-    from melograft.engine.generation.graft import graft
-
     yield from graft(content, reference, brief, seed, TAKES_AT_A_TIME)
 
 
 def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int) -> Iterator[Take]:
-    from melograft.engine.generation.vary import vary
-
     yield from vary(sheet, brief, locks, seed, TAKES_AT_A_TIME)
 
 
 def attention(sheet: Sheet) -> Iterator[dict[str, Floats]]:
-    from melograft.engine.generation.attention import attention_matrices
-
     yield attention_matrices(sheet)
 
 
 def warm_up() -> Iterator[None]:
     """Run every model once on two bars, so that the composer's first request finds them loaded."""
-    from melograft.engine.analysis.sheet import analyse
-    from melograft.engine.files.midi_in import read_midi
-    from melograft.resources.examples import example_paths
-
     sheet = analyse(read_midi(example_paths()[0]))
     yield None
     sung = int(sheet.song.bar_at(sheet.tune.onset[0]))

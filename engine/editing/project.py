@@ -59,7 +59,7 @@ class Piece:
     played: Song | None = None  # a recording as it was played, before quantising
 
     @classmethod
-    def unread(cls, piece_id: int, song: Song) -> "Piece":
+    def unread(cls, piece_id: int, song: Song) -> Piece:
         """A song that can be shown and played at once, while the models read it."""
         harmony = Harmony((KeySpan(0, int(song.bar_lines[-1]), song.key_signature or Key()),))
         sheet = Sheet(song, Melody(), harmony, Form((Phrase(0, song.bar_count, "x"),)))
@@ -102,13 +102,13 @@ class Piece:
     def ticks_of(self, bars: range) -> tuple[int, int]:
         return int(self.song.bar_lines[bars.start]), int(self.song.bar_lines[bars.stop])
 
-    def with_song(self, song: Song) -> "Piece":
+    def with_song(self, song: Song) -> Piece:
         return replace(self, sheet=replace(self.sheet, song=song))
 
-    def renamed(self, title: str) -> "Piece":
+    def renamed(self, title: str) -> Piece:
         return self.with_song(replace(self.song, title=title))
 
-    def outdated(self, *aspects: Aspect) -> "Piece":
+    def outdated(self, *aspects: Aspect) -> Piece:
         return replace(self, pending=self.pending | (frozenset(aspects) - self.corrected))
 
 
@@ -150,19 +150,19 @@ class Project:
     def piece(self, piece_id: int | None) -> Piece | None:
         return next((piece for piece in self.pieces if piece.id == piece_id), None)
 
-    def added(self, piece: Piece) -> "Project":
+    def added(self, piece: Piece) -> Project:
         return replace(self, pieces=(*self.pieces, piece))
 
-    def changed(self, piece_id: int, edit: Callable[[Piece], Piece]) -> "Project":
+    def changed(self, piece_id: int, edit: Callable[[Piece], Piece]) -> Project:
         return replace(self, pieces=tuple(edit(piece) if piece.id == piece_id else piece for piece in self.pieces))
 
-    def showing(self, piece_id: int) -> "Project":
+    def showing(self, piece_id: int) -> Project:
         """A song that is shown becomes the content. A take does not, so that generating again gives its siblings."""
         piece = self.piece(piece_id)
         stays = not piece or piece.lineage or (self.content and self.content.piece == piece_id)
         return replace(self, shown=piece_id, content=self.content if stays else Excerpt(piece_id))
 
-    def without(self, piece_id: int) -> "Project":
+    def without(self, piece_id: int) -> Project:
         place = [piece.id for piece in self.pieces].index(piece_id)
         pieces = self.pieces[:place] + self.pieces[place + 1 :]
         project = replace(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+lazy import chardet  # slow to load, and most files are plain ASCII
 
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_events import Events, Meta, parse_events
@@ -129,8 +130,6 @@ def _decoded(metas: list[Meta]) -> dict[int, list[tuple[Meta, str]]]:
     sample = b" ".join(meta.payload for meta in worded if not meta.payload.isascii()).translate(None, bytes(range(32)))
     encoding = None
     if sample:
-        import chardet  # slow to load, and most files are plain ASCII
-
         encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     for meta in worded:
         text = meta.payload[:MOST_TEXT_BYTES].decode(encoding or "latin-1", "replace")

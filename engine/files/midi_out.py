@@ -13,6 +13,7 @@ from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
 from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PRESSURE, PROGRAM
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import Part, Song
+lazy from melograft.engine.files import midi_metas  # it loads mido, which the window need not wait for at its start
 
 _PITCHED_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
 _LONGEST_DELTA = 0x0FFFFFFF
@@ -20,8 +21,6 @@ _LONGEST_DELTA = 0x0FFFFFFF
 
 def write_midi(song: Song, path: str | Path, *, notes_only: bool = False) -> None:
     """`notes_only` leaves out tempo, programs and controllers, so that a DAW's own settings stand."""
-    from melograft.engine.files import midi_metas  # it loads mido, which the window need not wait for at its start
-
     end = int(song.bar_lines[-1])
     if end > _LONGEST_DELTA:
         raise UnwritableFile(f"Cannot write {path}: the song is too long for a MIDI file of its resolution.")

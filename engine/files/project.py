@@ -5,7 +5,7 @@ import gzip
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -22,7 +22,6 @@ from melograft.engine.music.song import Song
 PROJECT_SUFFIX = ".melograft"
 VERSION = 1
 MOST_BYTES = 256 * 2**20  # unpacked; about five million notes
-Body = TypeVar("Body")
 
 
 class _Envelope(msgspec.Struct):
@@ -63,7 +62,7 @@ def _write(kind: str, body: object, path: Path) -> None:
         file.write(gzip.compress(text, compresslevel=1, mtime=0))
 
 
-def _read(kind: str, shape: type[Body], check: Callable[[Body], None], path: Path) -> Body:
+def _read[Body](kind: str, shape: type[Body], check: Callable[[Body], None], path: Path) -> Body:
     def refusal(cause: str) -> UnreadableProject:
         return UnreadableProject(f"Cannot open {printable(path.name)}: {cause}.")
 

@@ -44,7 +44,7 @@ def accompaniment(staging: Staging, pattern: Pattern) -> list[Part]:
                     velocity = touch + 6 * (first == 0) + 4 * (first % BEAT == 0)
                     if (length := ticks[last] - ticks[first]) > 0:
                         notes += [Note(ticks[first], length, pitch, velocity) for pitch in pitches]
-    parts = map(Part, ACCOMPANIMENT_NAMES, (Notes(piano), Notes(bass)), (_PIANO, _FINGERED_BASS))
+    parts = map(Part, ACCOMPANIMENT_NAMES, (Notes(piano), Notes(bass)), (_PIANO, _FINGERED_BASS), strict=True)
     return [part for part in parts if len(part.notes)]
 
 

@@ -187,4 +187,4 @@ def first_equals(*columns: NDArray[Any]) -> Ints:
     firsts: dict[bytes, int] = {}
     rows = np.column_stack(columns)
     keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
-    return np.fromiter(map(firsts.setdefault, keys, range(len(keys))), np.int64)
+    return np.fromiter(map(firsts.setdefault, keys, range(len(keys)), strict=True), np.int64)

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.take import Progression
 
-Value = TypeVar("Value")
 BarChords = tuple[Chord | None, ...]
 
 # For sections that the content cannot supply: scale degrees from 0, a bar each, which all start away from home.
@@ -35,7 +33,7 @@ def chart_of(harmony: Harmony, lines: Ints, steps: Ints) -> Progression:
     return tuple(tuple(at(start + ticks * (i + 0.5) / slots) for i in range(slots)) for start, ticks, slots in bars)
 
 
-def stretches(values: Iterable[Value]) -> Iterator[tuple[Value, range]]:
+def stretches[Value](values: Iterable[Value]) -> Iterator[tuple[Value, range]]:
     """Each run of equal values, and where it lies."""
     start = 0
     for value, run in groupby(values):

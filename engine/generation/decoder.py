@@ -57,7 +57,7 @@ class _Tokens:
     before: Ints  # (tokens, 4): step, pitch, length and move
 
     @classmethod
-    def of(cls, bars: Bars, rows: Ints, last_pitch: int) -> "_Tokens":
+    def of(cls, bars: Bars, rows: Ints, last_pitch: int) -> _Tokens:
         bar, step = np.nonzero(np.pad(bars["pitch"], ((0, 0), (0, 1)), constant_values=1))
         inside = np.minimum(step, STEPS - 1)
         pitch, length = (bars[field][bar, inside].astype(np.int64) * (step < STEPS) for field in ("pitch", "length"))

@@ -24,7 +24,7 @@ class Attention(NamedTuple):
     log_var: Tensor
     allowed: Tensor  # (bars, choices)
 
-    def of_bar(self, bar: int) -> "Attention":
+    def of_bar(self, bar: int) -> Attention:
         return Attention(*(rows[bar : bar + 1] for rows in self))
 
     def weights(self, noise: Tensor | float = 0) -> Tensor:

@@ -64,7 +64,7 @@ class Graft:
 
     @classmethod
     @one_thread()
-    def of(cls, vae: Vae, content: Sheet, reference: Sheet | Form, brief: Brief) -> "Graft":
+    def of(cls, vae: Vae, content: Sheet, reference: Sheet | Form, brief: Brief) -> Graft:
         content = without_neighbour_keys(content)
         first_tick = int(content.tune.onset[0]) + content.song.ticks_per_quarter if len(content.tune) else 0
         score = sung_score(in_briefed_key(content, content.harmony.key_at(first_tick), brief))

@@ -71,4 +71,4 @@ def _sections(outline: Outline, short: bool) -> Iterator[range]:
     """The sung phrases; with `short`, for content that lasts no longer, in stretches of four bars."""
     for span in (phrase.span for phrase in outline.form.phrases if phrase.sung):
         cuts = [*span[: max(len(span) - _SECTION_BARS + 1, 1) : _SECTION_BARS if short else len(span)], span.stop]
-        yield from map(range, cuts, cuts[1:])
+        yield from map(range, cuts[:-1], cuts[1:], strict=True)

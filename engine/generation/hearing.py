@@ -17,20 +17,20 @@ class Heard:
     counts: Ints  # notes in each half bar
 
     @classmethod
-    def of(cls, vae: Vae, bars: Bars) -> "Heard":
+    def of(cls, vae: Vae, bars: Bars) -> Heard:
         return cls(vae, vae.encoder(bars)[0], note_counts(bars))
 
-    def __getitem__(self, bars: Ints) -> "Heard":
+    def __getitem__(self, bars: Ints) -> Heard:
         return Heard(self.vae, self.codes[bars], self.counts[bars])
 
-    def replace(self, bars: Ints, other: "Heard") -> None:
+    def replace(self, bars: Ints, other: Heard) -> None:
         self.codes[bars], self.counts[bars] = other.codes, other.counts
 
-    def heads(self, other: "Heard") -> Floats:
+    def heads(self, other: Heard) -> Floats:
         """Kinship for each half and aspect: (these, those, 2, 3)."""
         return self.vae.encoder.kinships(self.codes, other.codes).cpu().numpy()
 
-    def kinship(self, other: "Heard") -> Floats:
+    def kinship(self, other: Heard) -> Floats:
         return whole_bars(self.heads(other), self.counts, other.counts)
 
 

@@ -29,7 +29,7 @@ class Locking:
     timed: Notes  # locked in time alone
 
     @classmethod
-    def of(cls, score: Score, shifts: Ints, locks: Locks, pitch_range: tuple[int, int] | None) -> "Locking":
+    def of(cls, score: Score, shifts: Ints, locks: Locks, pitch_range: tuple[int, int] | None) -> Locking:
         sheet, line, count = score.sheet, score.notes, len(score.bars)
         if (highest := max([0, *locks.bars, *locks.rhythm, *locks.pitches])) >= count:
             raise InvalidInput(f"{sheet.song.title} has {count} bars, so bar {highest + 1} cannot be locked.")

@@ -74,7 +74,7 @@ class Outline:
             kinship[*pairs] += _SAME_SECTION * (kinship[*pairs] > _FAINT) * (1 - kinship[*pairs])
         return kinship.argmax(1), kinship.max(1) * (kinship.max(1) >= VARIANT)
 
-    def parted(self, *kinds: np.ndarray) -> "Outline":
+    def parted(self, *kinds: np.ndarray) -> Outline:
         """Bars stay repeats of each other only if they are also of the same kinds."""
         return replace(self, repeats=tokens.first_equals(self.repeats, *kinds))
 

@@ -22,7 +22,7 @@ class Context:
     memory: Memory | None = None
     last_pitch: int = 0
 
-    def after(self, decoder: Decoder, bars: Bars) -> "Context":
+    def after(self, decoder: Decoder, bars: Bars) -> Context:
         if not len(bars):
             return self
         pitches = bars["pitch"][bars["pitch"] > 0]

@@ -71,7 +71,7 @@ def write_score(sheet: Sheet) -> Score:
     bars["minor"] = [key.minor for key in keys]
     shifts = _shifts(keys, notes.pitch, song.bar_at(notes.onset))
     chart = chart_of(sheet.harmony, lines, bars["steps"])
-    bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist()))
+    bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist(), strict=True))
     if not len(notes):
         return Score(sheet, feel, bars, lines, step_ticks, shifts, chart, notes, notes.onset, notes.onset)
 

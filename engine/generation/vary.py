@@ -46,7 +46,7 @@ class Variation:
 
     @classmethod
     @one_thread()
-    def of(cls, vae: Vae, sheet: Sheet, brief: Brief, locks: Locks) -> "Variation":
+    def of(cls, vae: Vae, sheet: Sheet, brief: Brief, locks: Locks) -> Variation:
         locked = locked_ids(sheet, locks, locks.bars | locks.pitches)
         score = sung_score(in_briefed_key(sheet, sheet.harmony.key, brief, locked))
         shifts = score.shifts + (0 if locked else octave_for(score.notes.pitch, brief.pitch_range))
@@ -55,9 +55,9 @@ class Variation:
         chart, harmony = score.chart, score.sheet.harmony
         if not isinstance(brief.chords, ChordSource):
             upbeat = bool(score.sung[0] and 2 * tokens.first_step(bars[0]) >= bars["steps"][0])
-            chart = tuple(map(fitted, cycled(brief.chords, count, upbeat), bars["steps"].tolist()))
+            chart = tuple(map(fitted, cycled(brief.chords, count, upbeat), bars["steps"].tolist(), strict=True))
             harmony = replace(harmony, chords=chord_spans(chart, score.lines), proposed=False)
-            bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist()))
+            bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist(), strict=True))
 
         locking = Locking.of(score, shifts, locks, brief.pitch_range)
         if not brief.freedom:

@@ -24,7 +24,7 @@ class Performance:
     controls: Floats  # rows of time, kind, first and second
 
     @classmethod
-    def of(cls, messages: Iterable[tuple[float, Message]], now: float) -> "Performance":
+    def of(cls, messages: Iterable[tuple[float, Message]], now: float) -> Performance:
         """Keys that are still down end `now`."""
         notes: list[list[float]] = []
         controls = []
@@ -40,7 +40,7 @@ class Performance:
                 notes.append(down[first])
         return cls(np.array(notes, float).reshape(-1, 4), np.array(controls, float).reshape(-1, 4))
 
-    def retimed(self, convert: Callable[[Floats], Floats | Ints]) -> "Performance":
+    def retimed(self, convert: Callable[[Floats], Floats | Ints]) -> Performance:
         notes, controls = self.notes.copy(), self.controls.copy()
         notes[:, :2], controls[:, 0] = convert(notes[:, :2]), convert(controls[:, 0])
         return Performance(notes, controls)
@@ -60,7 +60,7 @@ class Clip:
     raw: Song
 
     @classmethod
-    def quantised(cls, raw: Song) -> "Clip":
+    def quantised(cls, raw: Song) -> Clip:
         *backing, played = raw.parts
         timeline = raw.timeline
         if not backing:  # a captured take has a tempo for every beat, which is no use in a DAW

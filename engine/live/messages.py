@@ -24,7 +24,7 @@ class Message(NamedTuple):
     second: int = 0
 
     @classmethod
-    def from_bytes(cls, data: list[int]) -> "Message":
+    def from_bytes(cls, data: list[int]) -> Message:
         channel = data[0] & 15 if data[0] < 0xF0 else 0
         return cls(channel, data[0] - channel, *data[1:3])
 

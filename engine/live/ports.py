@@ -182,6 +182,6 @@ def _opened(port: Any, number: int | None, direction: str) -> Any:
     name = f"{CLIENT} {direction}"
     try:
         return port.open_virtual_port(name) if number is None else port.open_port(number, name)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         port.delete()
         raise

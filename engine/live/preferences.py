@@ -36,7 +36,7 @@ class Preferences:
 def read_preferences() -> Preferences:
     try:
         return msgspec.json.decode(_path().read_bytes(), type=Preferences)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return Preferences()
 
 

@@ -54,7 +54,7 @@ class Score:
     controls: dict[int, Controls]  # by channel
 
     @classmethod
-    def of(cls, song: Song) -> "Score":
+    def of(cls, song: Song) -> Score:
         kits = count()
         channels = [
             ((next(kits) if part.drums else port) * 16 + channel) % SONG_CHANNELS

@@ -30,7 +30,7 @@ class LineFeatures(NamedTuple):
     sixteen: Ints
 
     @classmethod
-    def of(cls, measures: Floats) -> "LineFeatures":
+    def of(cls, measures: Floats) -> LineFeatures:
         return cls(measures, *(strides(len(measures), size) for size in (1, 2, 4, 8, 16)))
 
 

@@ -32,7 +32,7 @@ class Controls:
         self.table.flags.writeable = False
 
     @classmethod
-    def joined(cls, groups: Iterable["Controls"]) -> "Controls":
+    def joined(cls, groups: Iterable[Controls]) -> Controls:
         tables = [controls.table for controls in groups]
         return cls(np.concatenate(tables) if tables else ())
 
@@ -51,14 +51,14 @@ class Controls:
     def __repr__(self) -> str:
         return f"Controls({self.table.tolist()})"
 
-    def shifted(self, ticks: int) -> "Controls":
+    def shifted(self, ticks: int) -> Controls:
         return Controls(self.table + (ticks, 0, 0, 0))
 
-    def starting_in(self, start: int, end: int) -> "Controls":
+    def starting_in(self, start: int, end: int) -> Controls:
         first, last = np.searchsorted(self.table[:, 0], (start, end))
         return Controls(self.table[first:last])
 
-    def state_at(self, tick: int) -> "Controls":
+    def state_at(self, tick: int) -> Controls:
         """The events, all at `tick`, that bring a fresh channel to where those before `tick` left it."""
         before = self.table[: np.searchsorted(self.table[:, 0], tick)]
         before = before[before[:, 1] != KEY_PRESSURE]
@@ -69,6 +69,6 @@ class Controls:
         kept[len(before) - 1 - from_last] = True
         return Controls(before[kept] * (0, 1, 1, 1) + (tick, 0, 0, 0))
 
-    def between(self, start: int, end: int) -> "Controls":
+    def between(self, start: int, end: int) -> Controls:
         """What it takes to play that stretch alone, with `start` as tick 0."""
         return Controls.joined([self.state_at(start), self.starting_in(start, end)]).shifted(-start)

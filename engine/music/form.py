@@ -55,7 +55,7 @@ class Form:
     def bar_count(self) -> int:
         return sum(phrase.bars for phrase in self.phrases)
 
-    def of_bars(self, bars: range) -> "Form":
+    def of_bars(self, bars: range) -> Form:
         phrases = []
         for phrase in self.phrases:
             first, stop = max(phrase.first_bar, bars.start), min(phrase.span.stop, bars.stop)

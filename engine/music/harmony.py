@@ -67,7 +67,7 @@ class Key:
         degrees = [(self.major_tonic + step) % 12 for step in MAJOR_SCALE]
         return tuple(degrees[5:] + degrees[:5] if self.minor else degrees)
 
-    def transposed(self, semitones: int) -> "Key":
+    def transposed(self, semitones: int) -> Key:
         return replace(self, tonic=(self.tonic + semitones) % 12)
 
     def spell(self, pitch_class: int) -> str:
@@ -106,7 +106,7 @@ class Chord:
     def tone_bits(self) -> int:
         return sum(1 << tone for tone in self.tones)
 
-    def transposed(self, semitones: int) -> "Chord":
+    def transposed(self, semitones: int) -> Chord:
         return replace(self, root=(self.root + semitones) % 12)
 
     def symbol(self, key: Key) -> str:
@@ -165,14 +165,14 @@ class Harmony:
     def chord_at(self, tick: int) -> Chord | None:
         return next((chord for start, end, chord in self.chords if start <= tick < end), None)
 
-    def transposed(self, semitones: int) -> "Harmony":
+    def transposed(self, semitones: int) -> Harmony:
         return replace(
             self,
             keys=tuple(span._replace(key=span.key.transposed(semitones)) for span in self.keys),
             chords=tuple(span._replace(chord=span.chord.transposed(semitones)) for span in self.chords),
         )
 
-    def between(self, start: int, end: int) -> "Harmony":
+    def between(self, start: int, end: int) -> Harmony:
         def clipped(first: int, last: int) -> tuple[int, int]:
             return max(first, start) - start, min(last, end) - start
 

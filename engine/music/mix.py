@@ -28,7 +28,7 @@ class Mix:
     def strip(self, part: int) -> Strip:
         return self.strips[part] if part < len(self.strips) else Strip()
 
-    def with_strip(self, part: int, strip: Strip) -> "Mix":
+    def with_strip(self, part: int, strip: Strip) -> Mix:
         count = max(part + 1, len(self.strips))
         return Mix(tuple(strip if index == part else self.strip(index) for index in range(count)))
 

@@ -34,7 +34,7 @@ class Notes:
             raise ValueError("a note's onset, duration, pitch or velocity is out of range")
 
     @classmethod
-    def _in_order(cls, table: Ints) -> "Notes":
+    def _in_order(cls, table: Ints) -> Notes:
         """Skip the sort and the checks, for rows picked in order from other `Notes`."""
         notes = cls.__new__(cls)
         notes.table = table
@@ -42,7 +42,7 @@ class Notes:
         return notes
 
     @classmethod
-    def joined(cls, groups: Iterable["Notes"]) -> "Notes":
+    def joined(cls, groups: Iterable[Notes]) -> Notes:
         tables = [notes.table for notes in groups]
         return cls(np.concatenate(tables) if tables else ())
 
@@ -76,7 +76,7 @@ class Notes:
     def __iter__(self) -> Iterator[Note]:
         return map(Note._make, self.table.tolist())
 
-    def __getitem__(self, which: Flags | slice) -> "Notes":
+    def __getitem__(self, which: Flags | slice) -> Notes:
         return Notes._in_order(self.table[which])
 
     def __eq__(self, other: object) -> bool:
@@ -88,31 +88,31 @@ class Notes:
     def __repr__(self) -> str:
         return f"Notes({self.table.tolist()})"
 
-    def replaced(self, **columns: ArrayLike) -> "Notes":
+    def replaced(self, **columns: ArrayLike) -> Notes:
         """The same notes with other values in the named columns: `notes.replaced(velocity=64)`."""
         table = self.table.copy()
         for name, values in columns.items():
             table[:, Note._fields.index(name)] = values
         return Notes(table)
 
-    def numbered(self, first_id: int = 0) -> "Notes":
+    def numbered(self, first_id: int = 0) -> Notes:
         return self.replaced(id=np.arange(first_id, first_id + len(self)))
 
-    def shifted(self, ticks: int) -> "Notes":
+    def shifted(self, ticks: int) -> Notes:
         return self.replaced(onset=self.onset + ticks)
 
-    def transposed(self, semitones: ArrayLike) -> "Notes":
+    def transposed(self, semitones: ArrayLike) -> Notes:
         """Notes that would leave MIDI's range fold back by octaves."""
         return self.replaced(pitch=folded(self.pitch + np.asarray(semitones), 0, 127))
 
-    def starting_in(self, start: int, end: int) -> "Notes":
+    def starting_in(self, start: int, end: int) -> Notes:
         first, last = np.searchsorted(self.onset, (start, end))
         return self[first:last]
 
-    def with_ids(self, ids: Iterable[int]) -> "Notes":
+    def with_ids(self, ids: Iterable[int]) -> Notes:
         return self[np.isin(self.id, np.fromiter(ids, np.int64))]
 
-    def as_line(self) -> "Notes":
+    def as_line(self) -> Notes:
         """One voice: the top note of each onset, cut short where the next one starts."""
         top = self[np.diff(self.onset, append=-1) != 0]
         room = np.append(np.diff(top.onset), top.duration[-1:])

@@ -36,7 +36,7 @@ class Sheet:
     def tune(self) -> Notes:
         return self.song.pitched_notes.with_ids(self.melody.note_ids)
 
-    def of_bars(self, bars: range) -> "Sheet":
+    def of_bars(self, bars: range) -> Sheet:
         if not 0 <= bars.start < bars.stop <= self.song.bar_count:
             raise InvalidInput(
                 f"{self.song.title} has {self.song.bar_count} bars, so it has no bars {bars.start + 1}-{bars.stop}."
@@ -46,5 +46,5 @@ class Sheet:
         melody = replace(self.melody, note_ids=self.melody.note_ids.intersection(song.pitched_notes.id.tolist()))
         return Sheet(song, melody, self.harmony.between(start, end), self.form.of_bars(bars), self.remarks)
 
-    def transposed(self, semitones: int) -> "Sheet":
+    def transposed(self, semitones: int) -> Sheet:
         return replace(self, song=self.song.transposed(semitones), harmony=self.harmony.transposed(semitones))

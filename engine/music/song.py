@@ -79,18 +79,18 @@ class Song:
     def bar_at(self, tick: ArrayLike) -> Ints:
         return np.asarray(np.clip(np.searchsorted(self.bar_lines, tick, "right") - 1, 0, self.bar_count - 1))
 
-    def numbered(self) -> "Song":
+    def numbered(self) -> Song:
         """The same song with fresh ids that count through its parts in order."""
         firsts = np.cumsum([0, *(len(part.notes) for part in self.parts)])
         parts = (replace(part, notes=part.notes.numbered(int(firsts[i]))) for i, part in enumerate(self.parts))
         return replace(self, parts=tuple(parts))
 
-    def transposed(self, semitones: int) -> "Song":
+    def transposed(self, semitones: int) -> Song:
         parts = (part if part.drums else replace(part, notes=part.notes.transposed(semitones)) for part in self.parts)
         signature = self.key_signature and self.key_signature.transposed(semitones)
         return replace(self, parts=tuple(parts), key_signature=signature)
 
-    def between(self, start: int, end: int) -> "Song":
+    def between(self, start: int, end: int) -> Song:
         """That stretch as a song of its own. Parts keep their places and notes their ids."""
 
         def cut(part: Part) -> Part:

@@ -89,7 +89,7 @@ class Timeline:
         index = np.maximum(np.searchsorted(seconds, second, "right") - 1, 0)
         return np.asarray(np.rint(ticks[index] + (np.asarray(second) - seconds[index]) / tick_seconds[index]), np.int64)
 
-    def between(self, start: int, end: int) -> "Timeline":
+    def between(self, start: int, end: int) -> Timeline:
         """The stretch from the bar line `start`, which becomes tick 0."""
         metres = (MetreChange(tick - start, metre) for tick, metre in self.metres if start < tick < end)
         tempos = (TempoChange(tick - start, bpm) for tick, bpm in self.tempos if start < tick < end)

@@ -87,4 +87,4 @@ def _marked_keys(path: Path, end: int) -> tuple[KeySpan, ...]:
     events = in_song_ticks(parse_events(path.read_bytes()))
     marks = {meta.tick: key for meta in events.metas if (key := key_signature([meta]))}
     ticks = sorted(marks)
-    return tuple(map(KeySpan, ticks, [*ticks[1:], end], map(marks.__getitem__, ticks)))
+    return tuple(map(KeySpan, ticks, [*ticks, end][1:], map(marks.__getitem__, ticks), strict=True))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +22,6 @@ from melograft.engine.weights import best_device, save_weights
 # bfloat16 is several times faster than float32, but only for shapes that keep coming back: each new one is compiled.
 ROW_MULTIPLE = 512
 _ONE_ROW_A_PART = ("part_statistics", "song")
-Features = TypeVar("Features", PartFeatures, LineFeatures, NoteFeatures)
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,9 @@ class TorchLayers(nn.Module):
         save_weights(self, _Run(steps), path)
 
 
-def note_loss(net: TorchLayers, score: Callable[..., Tensor], batch: tuple[Features, Array]) -> Tensor:
+def note_loss[Features: (PartFeatures, LineFeatures, NoteFeatures)](
+    net: TorchLayers, score: Callable[..., Tensor], batch: tuple[Features, Array]
+) -> Tensor:
     """For a network that answers yes or no for each note. The batch's filler has no answers."""
     heard, answers = batch
     odds = score(net, type(heard)._make(map(net.tensor, heard)))[: len(answers)]
@@ -96,7 +97,7 @@ def with_gaps(measures: Floats, share: float, rng: Generator) -> Floats:
     return measures * ((rng.random(measures.shape[1]) > share) / np.float32(1 - share))
 
 
-def batched(examples: list[Features]) -> Features:
+def batched[Features: (PartFeatures, LineFeatures, NoteFeatures)](examples: list[Features]) -> Features:
     """The examples as one, and after them a filler that rounds the rows up to a multiple of `ROW_MULTIPLE`."""
     spare = ROW_MULTIPLE - sum(len(heard[0]) for heard in examples) % ROW_MULTIPLE
 

@@ -57,7 +57,7 @@ def in_four_parts(song: Song, rng: Generator) -> Song:
         voices.append(_embellished(voice, busy, quarter, rng))
     velocity, programs = rng.integers(60, 110), _ENSEMBLES[rng.integers(len(_ENSEMBLES))]
     lines = [_sounded(voice, scale).replaced(velocity=velocity) for voice in voices]
-    return Song(song.title, tuple(map(Part, [""] * 4, lines, programs)), song.timeline)
+    return Song(song.title, tuple(map(Part, [""] * 4, lines, programs, strict=True)), song.timeline)
 
 
 def for_two_hands(song: Song, rng: Generator) -> Song:

@@ -6,7 +6,6 @@ from melograft.collection import Run
 
 
 def test_every_name_of_the_api_loads():
-    assert set(melograft.__all__) == set(melograft._HOMES)
     assert all(getattr(melograft, name).__name__ == name for name in melograft.__all__)
 
 

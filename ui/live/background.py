@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from melograft.engine.errors import EngineError
 
-Outcome = TypeVar("Outcome")
 _THREADS = ThreadPoolExecutor(thread_name_prefix="melograft-background")
 
 
@@ -20,7 +19,7 @@ class Background(QObject):
         self._tell = tell
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def run(self, work: Callable[[], Outcome], done: Callable[[Outcome], object]) -> None:
+    def run[Outcome](self, work: Callable[[], Outcome], done: Callable[[Outcome], object]) -> None:
         """`done` gets the outcome on this object's own thread. A failure that has a remedy is told instead."""
         _THREADS.submit(work).add_done_callback(lambda future: self._finished.emit(future, done))
 

@@ -14,7 +14,7 @@ from melograft.ui.live.player import Player
 class PreferenceMenu(QMenu):
     """Filled each time that it opens, from what the player already knows, so it never waits for a device."""
 
-    def __init__(self, title: str, player: Player, fill: Callable[["PreferenceMenu"], None], parent: QWidget) -> None:
+    def __init__(self, title: str, player: Player, fill: Callable[[PreferenceMenu], None], parent: QWidget) -> None:
         super().__init__(title, parent)
         self.player, self._fill = player, fill
         self.aboutToShow.connect(self.refill)

@@ -28,7 +28,7 @@ class Recorder(QObject):
     active_changed = Signal(bool)
     key_pressed = Signal()
 
-    def __init__(self, player: "Player") -> None:
+    def __init__(self, player: Player) -> None:
         super().__init__(player)
         self.program = 0
         self.raw_take: Song | None = None

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -19,7 +19,6 @@ from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
 
-Kind = TypeVar("Kind")
 # A sign, a word, and what the tooltip says.
 _RELATIONS = {
     Relation.REPEAT: ("=", "repeats", "Note for note as"),
@@ -96,7 +95,7 @@ def lock_captions(piece: Piece) -> list[Caption]:
     return sorted(captions, key=lambda caption: caption.bars.start)
 
 
-def _runs(rows: Iterable[tuple[int, Kind, int | None]]) -> list[tuple[range, Kind, int | None]]:
+def _runs[Kind](rows: Iterable[tuple[int, Kind, int | None]]) -> list[tuple[range, Kind, int | None]]:
     """Join neighbouring bars of one kind whose sources are neighbours too."""
     runs: list[tuple[range, Kind, int | None]] = []
     for bar, kind, source in rows:

@@ -31,7 +31,7 @@ def main(data):
         "The first 16-bar graft": [graft(*pair) for pair in clips],
         "Four 16-bar grafts": [graft(*pair, count=4) for pair in clips],
         "Four 16-bar variations": [vary(content, count=4) for content, _ in clips],
-        "First graft of two multi-track songs of 100 bars": list(map(graft, songs, songs[1:])),
+        "First graft of two multi-track songs of 100 bars": list(map(graft, songs[:-1], songs[1:], strict=True)),
     }
     for bars in (32, 96, 288):
         form = form_of_sections((chr(65 + section % 26) + "'" * (section // 26), 8) for section in range(bars // 8))

@@ -19,7 +19,7 @@ _NOTES = st.tuples(st.sampled_from([30, 160, 240, 480, 4000]), st.sampled_from([
 @st.composite
 def sheets(draw):
     waits, durations, pitches = zip(*draw(st.lists(_NOTES, min_size=1, max_size=20)), strict=True)
-    notes = Notes(list(map(Note, np.cumsum(waits) - waits[0], durations, pitches)))
+    notes = Notes(list(map(Note, np.cumsum(waits) - waits[0], durations, pitches, strict=True)))
     changes = sorted({0, *draw(st.lists(st.sampled_from([480, 1000, 1920, 2880]), max_size=2))})
     timeline = Timeline(480, tuple(MetreChange(tick, draw(_METRES)) for tick in changes))
     return analyse(Song("Odd", (Part("Melody", notes),), timeline).numbered())

@@ -14,7 +14,7 @@ from melograft.engine.music.typed import parse_bars
 def file_phrases(song: Song, sheet: Sheet) -> Iterator[Phrase]:
     for phrase in sheet.form.phrases:
         if bars := _recounted(phrase.span, sheet.song, song):
-            yield Phrase(bars.start, len(bars), phrase.label)
+            yield Phrase(bars.start, len(bars), phrase.label, role=phrase.role)
 
 
 def sheet_bars(typed: str, song: Song, sheet: Sheet) -> range:

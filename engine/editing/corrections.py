@@ -9,7 +9,7 @@ from melograft.engine.editing.document import ids_of
 from melograft.engine.editing.notes import sung_ticks
 from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
-from melograft.engine.music.form import Echo, Phrase, Relation
+from melograft.engine.music.form import Echo, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.instruments import part_name
 from melograft.engine.music.take import Progression
@@ -73,7 +73,7 @@ def with_boundary(piece: Piece, index: int, bar: int) -> Piece:
     if bar == after.first_bar:
         return piece
     phrases[index - 1] = replace(before, bars=bar - before.first_bar)
-    phrases[index] = _phrase(piece, range(bar, after.span.stop), after.label)
+    phrases[index] = _phrase(piece, range(bar, after.span.stop), after.label, after.role)
     return _with_phrases(piece, phrases)
 
 
@@ -86,7 +86,7 @@ def with_phrase(piece: Piece, bars: range, label: str) -> Piece:
         if phrase.first_bar >= bars.stop:
             kept.append(phrase)
         elif phrase.span.stop > bars.stop:
-            kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase.label))
+            kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase.label, phrase.role))
     phrases = sorted([*kept, _phrase(piece, bars, label)], key=lambda phrase: phrase.first_bar)
     return _with_phrases(piece, phrases)
 
@@ -129,8 +129,8 @@ def _with_tune(piece: Piece, ids: frozenset[int]) -> Piece:
     return piece.outdated(Aspect.PHRASES, Aspect.ECHOES)
 
 
-def _phrase(piece: Piece, bars: range, label: str) -> Phrase:
-    return Phrase(bars.start, len(bars), label, pickup_ticks(piece.song, piece.sheet.tune, bars.start))
+def _phrase(piece: Piece, bars: range, label: str, role: Role | None = None) -> Phrase:
+    return Phrase(bars.start, len(bars), label, pickup_ticks(piece.song, piece.sheet.tune, bars.start), role)
 
 
 def _with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:

@@ -20,7 +20,7 @@ from melograft.engine.music.notes import Notes
 from melograft.engine.music.song import Song
 
 PROJECT_SUFFIX = ".melograft"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 256 * 2**20  # unpacked; about five million notes
 
 

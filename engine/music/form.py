@@ -4,12 +4,25 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
+class Role(StrEnum):
+    """What a section is for in its song."""
+
+    INTRO = "intro"
+    VERSE = "verse"
+    PRE_CHORUS = "pre-chorus"
+    CHORUS = "chorus"
+    BRIDGE = "bridge"
+    INSTRUMENTAL = "instrumental"
+    OUTRO = "outro"
+
+
 @dataclass(frozen=True)
 class Phrase:
     first_bar: int
     bars: int
     label: str  # A, A', B ... where there is a tune; lower case where there is none
     pickup_ticks: int = 0  # how long before its first bar line the tune sets off
+    role: Role | None = None  # None where it is not known
 
     @property
     def span(self) -> range:
@@ -61,7 +74,7 @@ class Form:
             first, stop = max(phrase.first_bar, bars.start), min(phrase.span.stop, bars.stop)
             if first < stop:
                 pickup = phrase.pickup_ticks if phrase.first_bar > bars.start else 0
-                phrases.append(Phrase(first - bars.start, stop - first, phrase.label, pickup))
+                phrases.append(replace(phrase, first_bar=first - bars.start, bars=stop - first, pickup_ticks=pickup))
         echoes = (
             replace(echo, bar=echo.bar - bars.start, source=echo.source - bars.start)
             for echo in self.echoes

@@ -53,7 +53,7 @@ def test_export_gives_the_shown_take_as_it_was_heard():
 
 
 def test_a_newer_version_asks_for_an_update(tmp_path):
-    path = rewritten(tmp_path / "new.melograft", lambda tree: tree.update(version=2, body="anything"))
+    path = rewritten(tmp_path / "new.melograft", lambda tree: tree.update(version=files.VERSION + 1, body="anything"))
     with pytest.raises(UnreadableProject, match="new.melograft: a newer version"):
         read_project(path)
 

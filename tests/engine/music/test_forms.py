@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from melograft.engine.music.form import Relation
+from melograft.engine.music.form import Form, Phrase, Relation, Role
 from melograft.engine.music.forms import BUILT_IN_FORMS, form_of_sections
 
 REPEAT, SEQUENCE, VARIATION = Relation.REPEAT, Relation.SEQUENCE, Relation.VARIATION
@@ -36,6 +36,11 @@ def test_a_sentence_answers_its_idea_in_sequence_and_ends_with_new_bars():
 def test_a_bar_echoes_at_most_one_earlier_bar(form):
     assert len(echoes(form)) == len(form.echoes)
     assert all(0 <= echo.source < echo.bar < form.bar_count for echo in form.echoes)
+
+
+def test_a_phrase_that_is_cut_keeps_its_role():
+    form = Form((Phrase(0, 4, "A", role=Role.VERSE), Phrase(4, 4, "B", role=Role.CHORUS)))
+    assert [phrase.role for phrase in form.of_bars(range(2, 6)).phrases] == [Role.VERSE, Role.CHORUS]
 
 
 @given(forms, st.data())

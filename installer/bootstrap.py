@@ -5,7 +5,8 @@
     python3 installer/bootstrap.py test [ARGUMENT...]  the tests, through pytest
     python3 installer/bootstrap.py bundle              a self-contained app, in dist/
 
-torch is built for CUDA only where nvidia-smi finds a GPU. MELOGRAFT_TORCH=cpu or cuda overrides that.
+It must parse on older Pythons too, so that it can look for the one that it needs, or name it.
+MELOGRAFT_TORCH=cuda asks for torch's CUDA build, and MELOGRAFT_TORCH_INDEX names a mirror of PyTorch's index.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from __future__ import annotations
 import hashlib
 import io
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -24,8 +26,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 SYSTEM = sys.platform
-PYTHONS = ("3.11", "3.12")  # python-rtmidi has no wheels for later ones
-TORCH, TORCH_INDEX = "2.13.0", "https://download.pytorch.org/whl"
+PYTHON, TORCH, RTMIDI = "3.15", "2.16", "python-rtmidi>=1.5.8"  # the least that pyproject.toml accepts
+TORCH_INDEX = "https://download.pytorch.org/whl"
+INDEX_PATIENCE = 20  # seconds; some networks drop requests to it without an answer
 
 # Each task's name is also its extra in pyproject.toml.
 TASKS = {"test": ["-m", "pytest"], "bundle": [str(ROOT / "installer" / "bundle.py")]}
@@ -36,6 +39,8 @@ APT_PACKAGES = """
     libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0
 """
 APT_PACKAGES_FOR = {"test": "jackd2 midicsv xdotool xvfb", "bundle": "binutils"}
+# Left alone, the build takes any gcc on Windows, and fails on a Mac that has JACK.
+RTMIDI_OPTIONS = {"win32": ["-Csetup-args=--vsenv"], "darwin": ["-Csetup-args=-Djack=false"]}
 SOUNDFONT = (
     "https://raw.githubusercontent.com/musescore/MuseScore/v2.3.2/share/sound/FluidR3Mono_GM.sf3",
     "cfcd66d89e8386823400eca64934b14fbea7bf48ba1f00d21189af1262794ec2",
@@ -68,10 +73,10 @@ def set_up(task: str) -> None:
     """A stamp records each finished step, so that later runs start at once and need no network."""
     recipe = [Path(__file__).read_bytes(), (ROOT / "pyproject.toml").read_bytes(), bytes(ROOT), asked_torch().encode()]
     digest = hashlib.sha256(b"\0".join(recipe)).hexdigest()
-    app, this, sound = (VENV / f"set-up-for-{step}" for step in ("app", task or "app", "sound"))
+    app, this, sound, ports = (VENV / f"set-up-for-{step}" for step in ("app", task or "app", "sound", "ports"))
 
-    def is_stamped(stamp: Path) -> bool:
-        return stamp.is_file() and stamp.read_text() == digest and os.path.exists(python_in(VENV))
+    def is_stamped(stamp: Path, note: str = "") -> bool:
+        return stamp.is_file() and stamp.read_text() == digest + note and os.path.exists(python_in(VENV))
 
     if not is_stamped(this):
         install_packages(task)
@@ -83,59 +88,67 @@ def set_up(task: str) -> None:
             sound.write_text(digest)
         except SetUpFailed as error:
             say(f"Melograft will run without sound. {error}")
+    # A build that fell short would only delay each start, until the tools change.
+    if not is_stamped(ports) and not is_stamped(ports, build_tools()):
+        ports.write_text(digest if install_ports() else digest + build_tools())
 
 
 def install_packages(task: str) -> None:
+    if not answer(python_in(VENV), "-m", "pip", "--version") or not is_suitable(python_in(VENV)):
+        make_environment(suitable_python())
     if has_apt():
         apt_install(f"{APT_PACKAGES} {APT_PACKAGES_FOR.get(task, '')}".split())
-    if not answer(python_in(VENV), "-m", "pip", "--version") or version_of(python_in(VENV)) not in PYTHONS:
-        make_environment(suitable_python(), VENV)
     if task == "bundle" and has_apt() and os.path.realpath(python_in(VENV)).startswith("/usr/bin/"):
         apt_install([f"libpython{version_of(python_in(VENV))}"])  # PyInstaller needs it, and Debian packs it apart
     install_torch()
     say("Installing Melograft and its libraries")
-    run(*pip_install("--editable", f".[{task}]" if task else "."), remedy="Check the network, and try again.")
+    run(*pip("install", "--editable", f".[{task}]" if task else "."), remedy="Check the network, and try again.")
 
 
 def suitable_python() -> str:
-    """This Python if it will do, or else another on the machine, or else one that uv fetches."""
-    others = [[f"python{version}"] for version in PYTHONS] + [["py", f"-{version}"] for version in PYTHONS]
-    for command in [[sys.executable], *others]:
-        if version_of(*command) in PYTHONS:
+    """This Python if it will do, or else another on the machine."""
+    for command in ([sys.executable], [f"python{PYTHON}"], ["py", f"-{PYTHON}"]):
+        if is_suitable(*command):
             return answer(*command, "-c", "import sys; print(sys.executable)")
-    say(f"Melograft needs Python {' or '.join(PYTHONS)}; fetching {PYTHONS[-1]} with uv")
-    remedy = f"Install Python {PYTHONS[-1]} yourself, and try again."
-    tools = ROOT / "build" / "uv"
-    make_environment(sys.executable, tools)
-    run(python_in(tools), "-m", "pip", "install", "uv", remedy=remedy)
-    uv_python = (python_in(tools), "-m", "uv", "python")
-    if not answer(*uv_python, "find", "--system", PYTHONS[-1]):
-        run(*uv_python, "install", PYTHONS[-1], remedy=remedy)
-    return answer(*uv_python, "find", "--system", PYTHONS[-1])
+    raise SetUpFailed(
+        f"Melograft needs Python {PYTHON} or later, and this is {version_of(sys.executable)}. "
+        "Install it from https://www.python.org/downloads/ or your package manager, and try again."
+    )
 
 
-def make_environment(python: str, folder: Path) -> None:
+def is_suitable(*python: str) -> bool:
+    return release(version_of(*python)) >= release(PYTHON)
+
+
+def make_environment(python: str) -> None:
     if has_apt() and not answer(python, "-m", "ensurepip", "--version"):  # Debian packs it apart
         apt_install([f"python{version_of(python)}-venv"])
-    say(f"Making {folder}")
-    run(python, "-m", "venv", "--clear", str(folder), remedy=f"Check that you may write to {ROOT}.")
+    say(f"Making {VENV}")
+    run(python, "-m", "venv", "--clear", str(VENV), remedy=f"Check that you may write to {ROOT}.")
 
 
 def install_torch() -> None:
-    """Before all else, since pip would otherwise take the CUDA build, of several gigabytes, on any Linux machine."""
-    cuda = asked_torch() == "cuda" if asked_torch() else bool(answer("nvidia-smi", "-L"))
-    say(f"Installing torch {TORCH}{' for CUDA' if cuda else ''}")
-    if not any(succeeds(*pip_install("--no-deps", *source)) for source in torch_sources(SYSTEM, cuda)):
-        raise SetUpFailed("torch could not be installed. Check the network, and try again.")
+    """Before all else, where PyPI's build is not the one wanted: it is for CUDA on Linux, and the CPU elsewhere."""
+    asked = asked_torch()
+    present = answer(python_in(VENV), "-c", "from importlib.metadata import version; print(version('torch'))")
+    if not asked and release(present) >= release(TORCH):
+        return
+    build = {("linux", "cpu"): "cpu", ("win32", "cuda"): "cu132"}.get((SYSTEM, asked or "cpu"))
+    if build and present.endswith(f"+{build}") and release(present) >= release(TORCH):
+        return
+    if build and not install_torch_build(build):
+        size = " It holds CUDA, so it is 3 GB to fetch and 5 GB installed." if SYSTEM == "linux" else ""
+        say(f"torch's {build} build cannot be had from PyTorch's index, so PyPI's build will do.{size}")
+    elif not build and "+" in present:  # pip would settle for it
+        succeeds(*pip("uninstall", "--yes", "torch"))
 
 
-def torch_sources(system: str, cuda: bool) -> list[list[str]]:
-    """pip's arguments, to try in turn. PyPI's torch is the CUDA build on Linux, and the CPU build elsewhere."""
-    if system == "linux" and not cuda:
-        return [["--no-index", f"torch=={TORCH}+cpu"], ["--index-url", f"{TORCH_INDEX}/cpu", f"torch=={TORCH}+cpu"]]
-    if system == "win32" and cuda:
-        return [["--index-url", f"{TORCH_INDEX}/cu130", f"torch=={TORCH}+cu130"]]
-    return [[f"torch==={TORCH}"]]  # == would settle for a +cpu build that is already here
+def install_torch_build(build: str) -> bool:
+    index = ["--index-url", f"{os.environ.get('MELOGRAFT_TORCH_INDEX') or TORCH_INDEX}/{build}"]
+    say(f"Looking for torch's {build} build")
+    listing = answer(*pip("index", "versions", "torch", *index, "--retries", "0"), timeout=INDEX_PATIENCE)
+    newest = max(re.findall(rf"\b[\d.]+\+{build}\b", listing), key=release, default="")
+    return release(newest) >= release(TORCH) and succeeds(*pip("install", "--no-deps", *index, f"torch=={newest}"))
 
 
 def asked_torch() -> str:
@@ -150,13 +163,70 @@ def has_apt() -> bool:
 
 
 def apt_install(packages: list[str]) -> None:
-    listing = answer("dpkg-query", "--show", "--showformat", "${db:Status-Status} ${Package}\n").splitlines()
-    if missing := [package for package in packages if f"installed {package}" not in listing]:
+    installed = apt_installed()
+    if missing := [package for package in packages if package not in installed]:
         say(f"Installing system packages: {' '.join(missing)}")
         apt = ["sudo"] * (os.geteuid() != 0) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
         succeeds(*apt, "update")  # an unrelated source that is down need not stop us
         remedy = f"Ask an administrator to run: apt-get install {' '.join(missing)}"
-        run(*apt, "install", "--yes", "--no-install-recommends", *missing, remedy=remedy)
+        run(*apt, "install", "--yes", "--no-install-recommends", "--no-remove", *missing, remedy=remedy)
+
+
+def apt_installed() -> set[str]:
+    listing = answer("dpkg-query", "--show", "--showformat", "${db:Status-Status} ${Package}\n").splitlines()
+    return {line.split()[1] for line in listing if line.startswith("installed ")}
+
+
+def install_ports() -> bool:
+    """Compiles python-rtmidi, which has no wheels. True if it then has every MIDI system that it should."""
+    if not missing_midi_systems():
+        return True
+    if has_apt():
+        try:
+            apt_install(apt_build_tools())
+        except SetUpFailed as error:  # what is here may still do
+            say(str(error))
+    say("Compiling python-rtmidi, for MIDI ports")
+    # pip would keep, and cache, an earlier build that lacks JACK.
+    succeeds(*pip("install", "--force-reinstall", "--no-cache-dir", RTMIDI, *RTMIDI_OPTIONS.get(SYSTEM, [])))
+    if missing := missing_midi_systems():
+        tools = {
+            "darwin": "Xcode's tools (xcode-select --install)",
+            "win32": "Microsoft's Visual C++ Build Tools",
+        }.get(SYSTEM, "a C++ compiler, pkg-config and the headers of ALSA, JACK and Python")
+        say(f"Melograft will run without {' or '.join(missing)} ports. To have them, install {tools}, and start again.")
+    return not missing
+
+
+def missing_midi_systems() -> list[str]:
+    wanted = {"darwin": ["CoreMIDI"], "win32": ["Windows MultiMedia"]}.get(SYSTEM, ["ALSA", "JACK"])
+    listing = "import rtmidi; print(*map(rtmidi.get_api_display_name, rtmidi.get_compiled_api()))"
+    built = answer(python_in(VENV), "-c", listing).lower()
+    return [system for system in wanted if system.lower() not in built]
+
+
+def apt_build_tools() -> list[str]:
+    jack = "libjack-dev" if "libjack0" in apt_installed() else "libjack-jackd2-dev"  # JACK 1 and 2 exclude each other
+    python = [] if python_headers() else [f"python{version_of(python_in(VENV))}-dev"]
+    return ["g++", "pkg-config", "libasound2-dev", jack, *python]
+
+
+def python_headers() -> str:
+    listing = "import pathlib, sysconfig; print(*pathlib.Path(sysconfig.get_path('include')).glob('Python.h'))"
+    return answer(python_in(VENV), "-c", listing)
+
+
+def build_tools() -> str:
+    """A digest of what this machine has to compile python-rtmidi with."""
+    if SYSTEM == "win32":
+        vswhere = os.path.expandvars(r"%ProgramFiles(x86)%\Microsoft Visual Studio\Installer\vswhere.exe")
+        found = [answer(vswhere, "-products", "*", "-find", r"VC\Tools\MSVC\*\bin\*\*\cl.exe")]
+    elif SYSTEM == "darwin":
+        found = [answer("xcode-select", "--print-path")]
+    else:
+        libraries = [answer("pkg-config", "--modversion", library) for library in ("alsa", "jack")]
+        found = [answer("c++", "--version"), python_headers(), *libraries]
+    return hashlib.sha256(ascii(found).encode()).hexdigest()
 
 
 def install_sound() -> None:
@@ -194,19 +264,26 @@ def python_in(environment: Path) -> str:
     return str(environment / ("Scripts/python.exe" if SYSTEM == "win32" else "bin/python"))
 
 
-def pip_install(*arguments: str) -> list[str]:
-    return [python_in(VENV), "-m", "pip", "install", "--disable-pip-version-check", *arguments]
+def pip(*arguments: str) -> list[str]:
+    return [python_in(VENV), "-m", "pip", "--disable-pip-version-check", *arguments]
 
 
 def version_of(*python: str) -> str:
     return answer(*python, "-c", "import sys; print(*sys.version_info[:2], sep='.')")
 
 
-def answer(*command: str) -> str:
-    """What a command prints, or nothing if it is missing or fails."""
+def release(version: str) -> list[int]:
+    """Its numbers, to compare by: [2, 16, 0] for 2.16.0+cpu, and none for no version."""
+    return [int(number) for number in re.findall(r"\d+", version.partition("+")[0])]
+
+
+def answer(*command: str, timeout: float | None = None) -> str:
+    """What a command prints, or nothing if it is missing, fails or runs out of time."""
     try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
+        return subprocess.check_output(
+            command, stderr=subprocess.DEVNULL, errors="replace", cwd=ROOT, timeout=timeout
+        ).strip()
+    except (OSError, subprocess.SubprocessError):
         return ""
 
 

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -8,15 +9,13 @@ import pytest
 from installer import bootstrap
 
 
-def test_linux_without_a_gpu_can_only_get_the_cpu_build_of_torch():
-    sources = bootstrap.torch_sources("linux", cuda=False)
-    assert sources and all(source[-1].endswith("+cpu") for source in sources)
-
-
-def test_set_up_pins_the_torch_and_the_pythons_that_the_package_asks_for():
-    project = (bootstrap.ROOT / "pyproject.toml").read_text(encoding="utf-8")
-    assert f'"torch=={bootstrap.TORCH}"' in project
-    assert f'">={bootstrap.PYTHONS[0]},<3.{int(bootstrap.PYTHONS[-1][2:]) + 1}"' in project
+def test_set_up_asks_for_the_versions_that_the_package_does():
+    project = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert project["requires-python"] == f">={bootstrap.PYTHON}"
+    assert (bootstrap.ROOT / ".python-version").read_text().strip() == bootstrap.PYTHON
+    assert f"torch>={bootstrap.TORCH}" in project["dependencies"]
+    assert project["optional-dependencies"]["midi"] == [bootstrap.RTMIDI]
+    assert not any("rtmidi" in library for library in project["dependencies"])
 
 
 def test_a_suitable_python_is_used_as_it_is_and_a_missing_one_has_no_version(tmp_path):

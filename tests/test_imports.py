@@ -40,7 +40,7 @@ def test_a_layer_imports_only_the_layers_below_it(layer):
 def test_nothing_but_the_trainers_imports_a_trainer():
     imports = [pair for folder in ("app", "ui", "engine") for pair in imports_under(folder)]
     importers = {file for file, name in imports if is_within(name, TRAINING)}
-    assert {Path(file).parent.as_posix() for file in importers} == {"engine/training"}
+    assert {Path(file).parts[:2] for file in importers} == {("engine", "training")}
 
 
 def loaded_by(code):

@@ -1,1 +1,1 @@
-"""Corpora and trainers. Nothing else in the package imports them."""
+"""The data, the loop, and a folder for each file of weights. Nothing else in the package imports them."""

@@ -1,4 +1,4 @@
-"""The one training loop: AdamW, warm-up then decay, progress, and checkpoints that resume."""
+"""The one training loop: AdamW or Muon, warm-up then decay, progress, and checkpoints that resume."""
 
 import sys
 import time
@@ -17,6 +17,7 @@ from torch.utils.data import DataLoader, Dataset
 from melograft.engine.files.atomic import replacing
 
 CHECKPOINT_SECONDS = 120
+_MUON_RATE = 1.5  # times AdamW's
 
 
 class _Batches(Dataset[Any]):
@@ -38,20 +39,30 @@ def fit(
     steps: int,
     learning_rate: float = 2e-3,
     weight_decay: float = 0.02,
+    muon: bool = False,
     draw: Callable[[np.random.Generator], Any] | None = None,
 ) -> None:
     """Train, going on from `checkpoint` if it is there.
 
     `loss` gets each step's random generator, or the batch that `draw` makes with it, its arrays turned into tensors.
+    With `muon` the matrices move by Muon, from which networks this small learn far more in each step.
     """
-    optimiser = torch.optim.AdamW(
-        network.parameters(), learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True
-    )
+    matrices = _matrices(network) if muon else {}
+    others = [parameter for parameter in network.parameters() if parameter not in matrices]
+    adamw = torch.optim.AdamW([{"params": others}], betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
+    rates: dict[torch.optim.Optimizer, float] = {adamw: learning_rate}
+    if matrices:
+        decay = weight_decay / _MUON_RATE
+        optimiser: torch.optim.Optimizer = torch.optim.Muon(
+            matrices.values(), weight_decay=decay, adjust_lr_fn="match_rms_adamw"
+        )
+        rates[optimiser] = learning_rate * _MUON_RATE
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, "cpu", weights_only=True)
         network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
+        for optimiser, state in zip(rates, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
         done = saved["done"]
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     # A GPU would wait for its batches, so the cores draw them ahead. Only Linux can fork `draw` to them.
@@ -63,21 +74,35 @@ def fit(
     with Progress(*columns, console=Console(stderr=True, soft_wrap=True)) as progress:
         for step, batch in progress.track(enumerate(batches, done), steps, done, description=checkpoint.stem):
             network.train()
-            # Flat until the last 40%, so a run that is stopped before then can be given more steps or fewer.
-            optimiser.param_groups[0]["lr"] = learning_rate * min((step + 1) / 100, 1, (steps - step) / (0.4 * steps))
             value = loss(batch)
-            optimiser.zero_grad()
+            network.zero_grad()
             torch.autograd.backward(value)
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.step()
+            for parameter, matrix in matrices.items():
+                matrix.grad = None if parameter.grad is None else parameter.grad.reshape(matrix.shape)
+            for optimiser, rate in rates.items():
+                # Flat until the last 40%, so a run that is stopped before then can be given more steps or fewer.
+                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 100, 1, (steps - step) / (0.4 * steps))
+                optimiser.step()
             recent.append(value.item())
             if step + 1 == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 with replacing(checkpoint) as file:
-                    state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": step + 1}
-                    torch.save(state, file)
+                    states = [optimiser.state_dict() for optimiser in rates]
+                    torch.save({"network": network.state_dict(), "optimisers": states, "done": step + 1}, file)
                 network.eval()
                 with torch.no_grad():
                     scores = {"loss": float(np.mean(recent)), **validate()}
                 progress.console.print(f"step {step + 1}:", *(f"{name} {x:.4f}" for name, x in scores.items()))
                 recent, saved_at = [], time.monotonic()
     network.eval()
+
+
+def _matrices(network: nn.Module) -> dict[Tensor, Tensor]:
+    """Muon takes only two axes, so each layer's weights are viewed as the squarest matrix that they fold into."""
+    tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
+    views: dict[Tensor, Tensor] = {}
+    for parameter in network.parameters():
+        folds = [(parameter.shape[:axis].numel(), parameter.shape[axis:].numel()) for axis in range(parameter.ndim + 1)]
+        if min(shape := max(folds, key=min)) > 1 and parameter not in tables:
+            views[parameter] = parameter.detach().view(shape)
+    return views

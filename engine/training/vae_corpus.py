@@ -18,8 +18,9 @@ from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Song
-from melograft.engine.training.harmony_corpus import Labelled, folk_tunes, lead_sheets
-from melograft.engine.training.melody_corpus import labelled, source_of
+from melograft.engine.training.data.known_harmony import KnownHarmony, folk_tunes, lead_sheets
+from melograft.engine.training.data.known_melody import known_melody, source_of
+from melograft.engine.training.data.split import song_files
 
 MOST_VERSIONS = 2  # of one song; hits have dozens, which the model would learn by heart
 # Lead sheets are the cleanest. Songs outside 4/4 are raised above the folk tunes, or every 6/8 ballad would be a jig.
@@ -67,15 +68,14 @@ def _tunes(data: Path) -> Iterator[tuple[Bars, float, bool]]:
         for known in songs:
             yield lead_sheet_bars(known), weight, known.held_out
     versions: Counter[str] = Counter()
-    rows = [line.split("\t") for line in (data / "melody-tracks/train-songs.tsv").read_text("utf-8").splitlines()]
-    for name, number in track(rows, "Reading songs"):
-        if versions[number] < MOST_VERSIONS and (score := _band_score(data / "melody-tracks/train" / name)):
+    for path, number, held_out in track(song_files(data, "melody-tracks"), "Reading songs"):
+        if versions[number] < MOST_VERSIONS and (score := _band_score(path)):
             versions[number] += 1
             rare = score.sheet.song.metre.numerator not in (2, 4)
-            yield _sung(score.bars), RARE_METRE_WEIGHT if rare else 1.0, int(number) % 20 == 0
+            yield _sung(score.bars), RARE_METRE_WEIGHT if rare else 1.0, held_out
 
 
-def lead_sheet_bars(known: Labelled) -> Bars:
+def lead_sheet_bars(known: KnownHarmony) -> Bars:
     harmony = Harmony(known.keys or find_harmony(known.song).keys, known.chords)
     return _sung(write_score(_sheet(known.song, known.song.parts[0].notes, harmony)).bars)
 
@@ -83,7 +83,7 @@ def lead_sheet_bars(known: Labelled) -> Bars:
 def _band_score(path: Path) -> Score | None:
     """None unless the labelled part is a singable line, played close to the beat."""
     try:
-        known = labelled(read_midi(path), source_of(path))
+        known = known_melody(read_midi(path), source_of(path))
     except UnreadableMidi:
         return None
     if not known or known.song.bar_count > 400 or known.song.metre.numerator == 1:

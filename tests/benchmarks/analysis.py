@@ -18,9 +18,10 @@ from melograft.engine.files.midi_in import read_midi
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.time import Metre
-from melograft.engine.training import harmony, phrases
-from melograft.engine.training.harmony_band import with_blocks
-from melograft.engine.training.harmony_corpus import bands, folk_tunes, lead_sheets, named_tune, piano_songs
+from melograft.engine.training.data.known_harmony import bands, folk_tunes, lead_sheets, named_tune, piano_songs
+from melograft.engine.training.harmony import chord_clips
+from melograft.engine.training.harmony.made_up_band import with_blocks
+from melograft.engine.training.phrases import phrase_clips
 
 
 def show(name, figures):
@@ -37,16 +38,16 @@ def clip(labelled, bars):
 
 
 def keys_and_chords(data):
-    show("POP909 piano", harmony.agreement(piano_songs(data, "test")))
+    show("POP909 piano", chord_clips.agreement(piano_songs(data, "test")))
     for name, tunes in (("POP909", lead_sheets(data, "test")), ("Nottingham", folk_tunes(data, "test"))):
         tunes = [tune for tune in tunes if tune.keys and tune.song.bar_count >= 8]
-        show(f"{name}, {len(tunes)} bare melodies", harmony.agreement(tunes))
+        show(f"{name}, {len(tunes)} bare melodies", chord_clips.agreement(tunes))
         for bars in (8, 2):
             clips = [clip(tune, bars) for tune in tunes]
-            with_chords = harmony.agreement(with_blocks(one, np.random.default_rng(0)) for one in clips)
+            with_chords = chord_clips.agreement(with_blocks(one, np.random.default_rng(0)) for one in clips)
             show(
                 f"{name}, key of {bars} bars",
-                {"bare": harmony.agreement(clips)["key"], "with chords": with_chords["key"]},
+                {"bare": chord_clips.agreement(clips)["key"], "with chords": with_chords["key"]},
             )
 
 
@@ -73,13 +74,17 @@ def multi_track(data):
 
 def boundaries(data):
     sheets = list(lead_sheets(data, "test"))
-    lines = [[phrases.boundaries_of(p, one.song.bar_count)[1:-1].tolist() for p in one.phrasings] for one in sheets]
+    lines = [
+        [phrase_clips.boundaries_of(p, one.song.bar_count)[1:-1].tolist() for p in one.phrasings] for one in sheets
+    ]
     fours = [range(4, one.song.bar_count, 4) for one in sheets]
     others = {
-        "the annotators": mean(phrases.boundary_f1(*pair) for pair in lines),
-        "every four bars": mean(phrases.boundary_f1(f, x) for f, pair in zip(fours, lines, strict=True) for x in pair),
+        "the annotators": mean(phrase_clips.boundary_f1(*pair) for pair in lines),
+        "every four bars": mean(
+            phrase_clips.boundary_f1(f, x) for f, pair in zip(fours, lines, strict=True) for x in pair
+        ),
     }
-    show("POP909 phrases", phrases.agreement(sheets) | others)
+    show("POP909 phrases", phrase_clips.agreement(sheets) | others)
 
 
 def seconds(work):

@@ -15,7 +15,14 @@ import numpy as np
 
 from melograft.engine.live.capture import capture
 from melograft.engine.live.messages import Message
-from melograft.engine.training.rhythm import beats_at, phrase_starts, playable, song_paths, weigh, written_beats
+from melograft.engine.training.rhythm.counting import (
+    beats_at,
+    phrase_starts,
+    playable,
+    song_paths,
+    weigh,
+    written_beats,
+)
 
 SONGS_A_SOURCE = 150
 ONSET_SECONDS, SPREAD_SECONDS, DRIFT, WANDER = 0.025, 0.008, 0.08, 0.01

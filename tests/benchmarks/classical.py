@@ -16,9 +16,9 @@ from melograft.engine.melody.lines import top_line
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
 from melograft.engine.music.time import Metre, MetreChange, Timeline
-from melograft.engine.training import melody_arranging as arranging
-from melograft.engine.training.melody_notes import line_f1
-from melograft.engine.training.melody_scoring import on_staves
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.classical_settings import on_staves
+from melograft.engine.training.melody_notes.fit_notes import line_f1
 from tests.benchmarks.melody_validation import tune_f1
 
 QUARTER = 480
@@ -37,7 +37,7 @@ def song_of(score):
         ]
 
     timeline = Timeline(QUARTER, (MetreChange(0, Metre(metre.numerator, metre.denominator)),))
-    return arranging.marked(Song("", tuple(Part("", Notes(notes(part))) for part in score.parts), timeline), 0)
+    return rearranging.marked(Song("", tuple(Part("", Notes(notes(part))) for part in score.parts), timeline), 0)
 
 
 def four_part_songs(composer):

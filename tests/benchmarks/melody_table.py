@@ -23,9 +23,9 @@ from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_network import PART_MODEL, score_parts
 from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
 from melograft.engine.melody.strikes import Strikes
-from melograft.engine.training.melody import DROPOUT, train_parts
-from melograft.engine.training.melody_corpus import labelled, load_corpus, source_of
-from melograft.engine.training.melody_layers import TorchLayers
+from melograft.engine.training.data.known_melody import known_melody, load_corpus, source_of
+from melograft.engine.training.melody.fit_parts import DROPOUT, train_parts
+from melograft.engine.training.torch_layers import TorchLayers
 
 
 class TimelessTorch(TorchLayers):
@@ -95,7 +95,7 @@ def main(data: Path, work: Path = Path("build/training"), steps: int = 700):
         "Line network": line_network,
         "The vote of all three, as shipped": lambda song: rank_parts(song).part,
     }
-    songs = [labelled(read_midi(path), source_of(path)) for path in sorted(data.glob("melody-tracks/test/*.mid"))]
+    songs = [known_melody(read_midi(path), source_of(path)) for path in sorted(data.glob("melody-tracks/test/*.mid"))]
     songs = [known for known in songs if known]
     print(f"{len(songs)} songs, {sum(bool(known.sung) for known in songs)} with lyrics that line up with a part")
     print("| Method | Lyrics | Lakh labels | Free labels | CPU seconds for 1,000 songs |\n|---|---|---|---|---|")

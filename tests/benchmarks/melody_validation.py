@@ -12,13 +12,13 @@ import typer
 
 from melograft.engine.melody.find import find_melody, rank_parts
 from melograft.engine.melody.lines import is_single_line
-from melograft.engine.training import melody_arranging as arranging
-from melograft.engine.training.melody_corpus import load_corpus
-from melograft.engine.training.melody_notes import line_f1
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.known_melody import load_corpus
+from melograft.engine.training.melody_notes.fit_notes import line_f1
 
 
 def tune_f1(marked, sung_bars_only=True):
-    wanted = marked.pitched_notes[marked.pitched_notes.id == arranging.TUNE]
+    wanted = marked.pitched_notes[marked.pitched_notes.id == rearranging.TUNE]
     song = marked.numbered()
     found = song.pitched_notes.with_ids(find_melody(song).note_ids)
     if sung_bars_only:
@@ -32,12 +32,12 @@ def likeliest_part(song):
 
 
 def sung_songs(held_out):
-    songs = [arranging.marked(known.song, known.part) for known in held_out if known.sung]
+    songs = [rearranging.marked(known.song, known.part) for known in held_out if known.sung]
     return [song for song in songs if is_single_line(song.parts[0].notes, song.ticks_per_quarter)]
 
 
 def whole_songs(held_out):
-    answers = [(known, *likeliest_part(known.song)) for known in held_out if known.source != "pop909"]
+    answers = [(known, *likeliest_part(known.song)) for known in held_out if known.multi_track]
     yield "agrees with lyrics", mean(part in known.sung for known, part, _ in answers if known.sung)
     for source in ("lakh", "free"):
         yield f"{source} labels", mean(part == known.label for known, part, _ in answers if known.source == source)
@@ -51,30 +51,33 @@ def whole_songs(held_out):
 def moving_tunes(held_out):
     rng, songs = np.random.default_rng(0), sung_songs(held_out)
     yield "note F1, tune stays in its part", mean(map(tune_f1, songs))
-    yield "note F1, tune changes part", mean(tune_f1(arranging.handed_around(song, rng)) for song in songs)
+    yield "note F1, tune changes part", mean(tune_f1(rearranging.handed_around(song, rng)) for song in songs)
 
 
 def short_and_tuneless(held_out):
     rng, songs = np.random.default_rng(0), sung_songs(held_out)
     for bars in (2, 8):
-        yield f"part of a {bars}-bar clip", mean(likeliest_part(arranging.clipped(x, bars, rng))[0] == 0 for x in songs)
+        yield (
+            f"part of a {bars}-bar clip",
+            mean(likeliest_part(rearranging.clipped(x, bars, rng))[0] == 0 for x in songs),
+        )
     # A lone bass is left out: a file that is one line is a tune by rule.
-    backings = [arranging.only(song, parts) for song in songs if len(parts := arranging.backing_parts(song)) > 1]
+    backings = [rearranging.only(song, parts) for song in songs if len(parts := rearranging.backing_parts(song)) > 1]
     yield "bass and chords alone have no tune", mean(likeliest_part(song)[0] is None for song in backings)
 
 
 def hidden_tunes(held_out):
     songs = sung_songs(held_out)
-    shared = [arranging.merged(song, parts[-1:]) for song in songs[::2] if (parts := arranging.backing_parts(song))]
+    shared = [rearranging.merged(song, parts[-1:]) for song in songs[::2] if (parts := rearranging.backing_parts(song))]
     yield "note F1, tune shares a part in a band", mean(map(tune_f1, shared))
-    alone = [arranging.only(song, [0]) for song in shared]
+    alone = [rearranging.only(song, [0]) for song in shared]
     yield "that part alone is said to have no tune", mean(rank_parts(song).part is None for song in alone)
     rng = np.random.default_rng(0)
-    trios = [arranging.only(arranging.harmonised(x, rng), [0, *arranging.backing_parts(x)[:2]]) for x in songs]
-    trios = [arranging.taken_over(song, 2) for song in trios if len(song.parts) == 3]
+    trios = [rearranging.only(rearranging.harmonised(x, rng), [0, *rearranging.backing_parts(x)[:2]]) for x in songs]
+    trios = [rearranging.taken_over(song, 2) for song in trios if len(song.parts) == 3]
     yield "note F1, tune on top of block chords", mean(map(tune_f1, trios))
-    pianos = [arranging.marked(known.song, known.part) for known in held_out if known.source == "pop909"]
-    pianos = [arranging.merged(song, list(range(1, len(song.parts)))) for song in pianos]
+    pianos = [rearranging.marked(known.song, known.part) for known in held_out if known.source == "pop909"]
+    pianos = [rearranging.merged(song, list(range(1, len(song.parts)))) for song in pianos]
     yield "note F1, one piano part", mean(tune_f1(song, sung_bars_only=False) for song in pianos)
     flat = [replace(x, parts=(replace(x.parts[0], notes=x.parts[0].notes.replaced(velocity=80)),)) for x in pianos]
     yield "note F1, one piano part, flat velocities", mean(tune_f1(song, sung_bars_only=False) for song in flat)

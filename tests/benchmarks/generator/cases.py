@@ -8,7 +8,7 @@ from melograft.engine.analysis.sheet import analyse
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.song import MELODY_NAME
 from melograft.engine.music.voicing import chords_part
-from melograft.engine.training.harmony_corpus import folk_tunes, lead_sheets
+from melograft.engine.training.data.known_harmony import folk_tunes, lead_sheets
 
 
 def unseen(data, read=lead_sheets, split="test"):

@@ -14,11 +14,11 @@ from melograft.engine.generation.graft import graft
 from melograft.engine.generation.quotes import runs
 from melograft.engine.generation.score import write_score
 from melograft.engine.music.take import Brief, Making
-from melograft.engine.training.vae_baselines import AttentionVae
 from melograft.engine.training.vae_corpus import load_corpus
 from tests.benchmarks.generator import rivals
 from tests.benchmarks.generator.cases import pairs
 from tests.benchmarks.generator.measures import NgramMelody, aligned, form, motif, sequential, tune_of
+from tests.benchmarks.generator.paper_models import AttentionVae
 from tests.benchmarks.generator.reconstruction import trained_baseline
 
 PAIRS = 60

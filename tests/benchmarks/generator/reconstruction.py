@@ -14,9 +14,9 @@ from melograft.engine.generation.sampler import Context, Sampler
 from melograft.engine.generation.vae import Sizes, Vae, trained_vae
 from melograft.engine.training.loop import fit
 from melograft.engine.training.vae import code_scores, fit_codes
-from melograft.engine.training.vae_baselines import HOLD, AttentionVae, HierarchicalVae, in_sixteenths
 from melograft.engine.training.vae_corpus import lead_sheet_bars, load_corpus
 from tests.benchmarks.generator.cases import unseen
+from tests.benchmarks.generator.paper_models import HOLD, AttentionVae, HierarchicalVae, in_sixteenths
 
 BUDGET, ABLATION_BUDGET = 1000, 400  # steps of about 512 bars
 

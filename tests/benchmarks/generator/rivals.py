@@ -12,8 +12,8 @@ from melograft.engine.generation.score import write_score
 from melograft.engine.generation.vae import trained_vae
 from melograft.engine.generation.writer import Writer
 from melograft.engine.music.take import Brief
-from melograft.engine.training.vae_baselines import HOLD, SIXTEENTH
 from tests.benchmarks.generator.measures import aligned, form, motif, tune_of
+from tests.benchmarks.generator.paper_models import HOLD, SIXTEENTH
 
 
 def product(content, reference):

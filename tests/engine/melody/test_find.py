@@ -14,7 +14,7 @@ from melograft.engine.melody.find import find_melody, rank_parts, tune_of_part
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part
 from melograft.engine.music.time import Metre, MetreChange, Timeline
-from melograft.engine.training.melody_scoring import on_staves
+from melograft.engine.training.data.classical_settings import on_staves
 from tests.engine.melody.band import BAR, BASS, CHOIR, DRUMS, FLUTE, GUITAR, PAD, TUNE, band, f1, line, sounded, sung_to
 
 ANY_NOTES = st.lists(

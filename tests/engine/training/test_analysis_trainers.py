@@ -10,8 +10,9 @@ from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwo
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.voicing import chords_part
-from melograft.engine.training import harmony, phrases
-from melograft.engine.training.harmony_corpus import lead_sheets
+from melograft.engine.training.data.known_harmony import lead_sheets
+from melograft.engine.training.harmony import __main__ as harmony
+from melograft.engine.training.phrases import __main__ as phrases
 from melograft.engine.weights import load_weights
 from tests.engine.analysis import written
 
@@ -60,7 +61,7 @@ def test_a_lead_sheet_is_read_with_its_chords_phrases_and_split(data):
 )
 def test_training_goes_on_from_its_checkpoint_and_writes_weights_that_load(data, trainer, network, sizes):
     def weights(steps):
-        trainer.train(data, data / "work", steps, data / "out.safetensors")
+        trainer.main(data, data / "work", steps, data / "out.safetensors")
         return torch.nn.utils.parameters_to_vector(load_weights(network, sizes, data / "out.safetensors").parameters())
 
     first, second = weights(1), weights(2)

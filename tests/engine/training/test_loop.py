@@ -1,7 +1,9 @@
+from contextlib import suppress
+
 import torch
 
+from melograft.engine.training import loop
 from melograft.engine.training.loop import fit
-from melograft.engine.training.muon import muon_steps
 
 
 def test_a_resumed_run_draws_the_batches_that_an_unbroken_one_does(tmp_path):
@@ -27,6 +29,25 @@ def test_muon_trains_a_convolution(tmp_path):
     def loss(_):
         return (network(x) - x).square().mean()
 
-    with muon_steps(network):
-        fit(network, loss, dict, tmp_path / "muon.pt", 200, learning_rate=0.03, weight_decay=0)
+    fit(network, loss, dict, tmp_path / "muon.pt", 200, learning_rate=0.03, weight_decay=0, muon=True)
     assert loss(None) < 0.01
+
+
+def test_a_run_that_is_stopped_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
+
+    def weights(checkpoint, batches):
+        torch.manual_seed(0)
+        network = torch.nn.Sequential(torch.nn.Embedding(5, 4), torch.nn.Linear(4, 4))
+        left = iter(range(batches))
+
+        def loss(rng):
+            next(left)
+            return network(torch.tensor(rng.integers(5, size=3))).square().sum()
+
+        with suppress(StopIteration):
+            fit(network, loss, dict, tmp_path / checkpoint, 6, learning_rate=1, muon=True)
+        return torch.nn.utils.parameters_to_vector(network.parameters())
+
+    stopped, resumed = weights("stopped.pt", 3), weights("stopped.pt", 3)
+    assert torch.equal(resumed, weights("unbroken.pt", 6)) and not torch.equal(stopped, resumed)

@@ -17,11 +17,14 @@ from melograft.engine.melody.part_network import score_parts
 from melograft.engine.melody.part_trees import tree_scores
 from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Notes
-from melograft.engine.training import melody, melody_lines, melody_notes, melody_trees
-from melograft.engine.training import melody_arranging as arranging
-from melograft.engine.training.melody_corpus import labelled, load_corpus
-from melograft.engine.training.melody_layers import TorchLayers, batched
-from melograft.engine.training.melody_scoring import for_two_hands, in_four_parts
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.classical_settings import for_two_hands, in_four_parts
+from melograft.engine.training.data.known_melody import known_melody, load_corpus
+from melograft.engine.training.melody import __main__ as melody
+from melograft.engine.training.melody_lines import __main__ as melody_lines
+from melograft.engine.training.melody_notes import __main__ as melody_notes
+from melograft.engine.training.melody_trees import __main__ as melody_trees
+from melograft.engine.training.torch_layers import TorchLayers, batched
 from tests.engine.melody.band import BASS, FLUTE, GUITAR, PAD, TUNE, band, sung_to
 
 SONG = band(GUITAR, replace(FLUTE, name="Melody"), PAD, BASS, lyrics=sung_to(TUNE))
@@ -54,7 +57,7 @@ def models(tmp_path, monkeypatch):
 
 
 def test_lyrics_correct_a_wrong_label_and_the_song_is_blinded():
-    known = labelled(band(replace(BASS, name="Melody"), FLUTE, lyrics=sung_to(TUNE)), "lakh")
+    known = known_melody(band(replace(BASS, name="Melody"), FLUTE, lyrics=sung_to(TUNE)), "lakh")
     assert (known.label, known.part) == (0, 1)
     assert not known.song.lyrics and not any(part.name for part in known.song.parts)
 
@@ -66,30 +69,30 @@ def test_validation_songs_are_held_out(data):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_tune_that_is_handed_around_keeps_all_its_notes(seed):
-    notes = arranging.handed_around(arranging.marked(SONG, 1), np.random.default_rng(seed)).pitched_notes
-    tune = notes[notes.id == arranging.TUNE]
+    notes = rearranging.handed_around(rearranging.marked(SONG, 1), np.random.default_rng(seed)).pitched_notes
+    tune = notes[notes.id == rearranging.TUNE]
     assert np.array_equal(tune.onset, TUNE.onset) and np.array_equal(tune.pitch % 12, TUNE.pitch % 12)
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_harmonised_tune_stays_whole_and_on_top(seed):
-    song = arranging.harmonised(arranging.marked(SONG, 1), np.random.default_rng(seed))
+    song = rearranging.harmonised(rearranging.marked(SONG, 1), np.random.default_rng(seed))
     top = song.parts[0].notes.as_line()
-    assert np.array_equal(top.pitch, TUNE.pitch) and (top.id == arranging.TUNE).all()
+    assert np.array_equal(top.pitch, TUNE.pitch) and (top.id == rearranging.TUNE).all()
     assert len(song.parts[0].notes) > len(TUNE)
 
 
 def test_chords_and_bass_are_backing_but_a_line_in_octaves_is_not():
     line = GUITAR.notes.shifted(120)
     hook = replace(GUITAR, notes=Notes.joined([line, line.transposed(12)]))
-    assert arranging.backing_parts(band(FLUTE, PAD, hook, BASS)) == [1, 3]
+    assert rearranging.backing_parts(band(FLUTE, PAD, hook, BASS)) == [1, 3]
 
 
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("setting", [in_four_parts, for_two_hands])
 def test_a_scored_tune_is_one_line_above_the_other_parts(setting, seed):
-    top, *lower = setting(arranging.marked(SONG, 1), np.random.default_rng(seed)).parts
-    tune = top.notes[top.notes.id == arranging.TUNE]
+    top, *lower = setting(rearranging.marked(SONG, 1), np.random.default_rng(seed)).parts
+    tune = top.notes[top.notes.id == rearranging.TUNE]
     assert len(tune) > 20 and len(tune.as_line()) == len(tune)
     assert all(part.notes.pitch.mean() < tune.pitch.mean() and (part.notes.id == 0).all() for part in lower)
 

@@ -1,4 +1,4 @@
-"""Songs whose tunes are known, for both melody networks."""
+"""Songs whose tunes are known, for the melody models."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +13,13 @@ from melograft.engine.melody.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.evidence import lyric_agreement
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import MELODY_NAME, Song
+from melograft.engine.training.data.split import song_files
 
 _SUNG = 0.75  # the agreement at which lyrics outrank a label
 
 
 @dataclass(frozen=True)
-class Labelled:
+class KnownMelody:
     """A song stripped of its names and lyrics."""
 
     song: Song
@@ -30,17 +31,21 @@ class Labelled:
     held_out: bool
 
     @property
+    def multi_track(self) -> bool:
+        return self.source in ("lakh", "free")
+
+    @property
     def certain(self) -> bool:
         """Whether more than a label says which part has the tune."""
-        return bool(self.sung) or self.source in ("pop909", "nottingham")
+        return bool(self.sung) or not self.multi_track
 
 
-def load_corpus(data: Path, work: Path) -> list[Labelled]:
-    corpus: list[Labelled] = Memory(work, verbose=0).cache(_read_corpus)(data.resolve())
+def load_corpus(data: Path, work: Path) -> list[KnownMelody]:
+    corpus: list[KnownMelody] = Memory(work, verbose=0).cache(_read_corpus)(data.resolve())
     return corpus
 
 
-def labelled(song: Song, source: str, held_out: bool = False) -> Labelled | None:
+def known_melody(song: Song, source: str, held_out: bool = False) -> KnownMelody | None:
     parts = pitched_parts(song)
     named = [index for index in parts if song.parts[index].name.title() == MELODY_NAME]
     if not (candidates := parts[:1] if source == "nottingham" else named):
@@ -50,7 +55,9 @@ def labelled(song: Song, source: str, held_out: bool = False) -> Labelled | None
     sung = tuple(parts[row] for row in np.argsort(-agreement) if agreement[row] >= max(_SUNG, agreement.max() - 0.08))
     blind = replace(song, parts=tuple(replace(part, name="") for part in song.parts), lyrics=(), markers=())
     syllables = np.array([lyric.tick for lyric in song.lyrics if sung], np.int64)
-    return Labelled(blind, sung[0] if sung and label not in sung else label, label, sung, syllables, source, held_out)
+    return KnownMelody(
+        blind, sung[0] if sung and label not in sung else label, label, sung, syllables, source, held_out
+    )
 
 
 def source_of(path: Path) -> str:
@@ -58,15 +65,13 @@ def source_of(path: Path) -> str:
     return "lakh" if path.name.startswith("o.") else "free"
 
 
-def _read_corpus(data: Path) -> list[Labelled]:
-    rows = (line.split("\t") for line in (data / "melody-tracks/train-songs.tsv").read_text("utf-8").splitlines())
-    files = [(data / "melody-tracks/train" / name, source_of(Path(name)), int(song) % 20 == 0) for name, song in rows]
-    files += [(path, "pop909", path.stem.endswith("2")) for path in sorted(data.glob("pop909/train/*.mid"))]
-    files += [(path, "nottingham", False) for path in sorted(data.glob("nottingham/train/*.mid"))]
+def _read_corpus(data: Path) -> list[KnownMelody]:
+    files = [(file, source_of(file.path)) for file in song_files(data, "melody-tracks")]
+    files += [(file, source) for source in ("pop909", "nottingham") for file in song_files(data, source)]
     corpus = []
-    for path, source, held_out in track(files, "Reading songs"):
+    for (path, _, held_out), source in track(files, "Reading songs"):
         try:
-            corpus.append(labelled(read_midi(path), source, held_out))
+            corpus.append(known_melody(read_midi(path), source, held_out))
         except UnreadableMidi:
             continue
     return [song for song in corpus if song]

@@ -1,30 +1,31 @@
-"""Train the key and chord network: `python -m melograft.engine.training.harmony DATA --work FOLDER`."""
+"""Clips with known keys and chords, the loss on them, and the scores on whole songs."""
 
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-import typer
-from joblib import Memory
 from torch import Tensor
 from torch.nn import functional as F
 
 from melograft.engine.analysis.frames import frames_of
 from melograft.engine.analysis.harmony import find_harmony
-from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork, HarmonySizes
+from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork
 from melograft.engine.analysis.written_chords import sound_of
 from melograft.engine.music.harmony import Harmony, Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import Part
-from melograft.engine.training.harmony_band import as_a_hymn, with_band, with_blocks, with_richer_chords
-from melograft.engine.training.harmony_corpus import Labelled, bands, folk_tunes, lead_sheets, named_tune, piano_songs
-from melograft.engine.training.loop import fit
-from melograft.engine.training.muon import muon_steps
-from melograft.engine.weights import best_device, save_weights, weights_path
+from melograft.engine.training.data.known_harmony import (
+    KnownHarmony,
+    bands,
+    folk_tunes,
+    lead_sheets,
+    named_tune,
+    piano_songs,
+)
+from melograft.engine.training.harmony.made_up_band import as_a_hymn, with_band, with_blocks, with_richer_chords
 
 UNKNOWN = -100  # what cross_entropy skips
 BATCH_FRAMES = 1536
@@ -62,7 +63,7 @@ class Example(NamedTuple):
     openings: Ints  # the frames at which a clip may start
 
 
-def example_of(labelled: Labelled) -> Example:
+def example_of(labelled: KnownHarmony) -> Example:
     song = labelled.song
     frames = frames_of(song)
     middles = (frames.edges[:-1] + frames.edges[1:]) // 2
@@ -84,12 +85,12 @@ def example_of(labelled: Labelled) -> Example:
     return Example(np.rint(frames.features * 32).clip(0, 255).astype(np.uint8), targets, openings)
 
 
-def _on_its_bar_lines(labelled: Labelled) -> Labelled:
+def _on_its_bar_lines(labelled: KnownHarmony) -> KnownHarmony:
     """The piano edition's bar lines are often off, which most files' are not."""
     song = labelled.song
     bar = song.metre.bar_ticks(song.ticks_per_quarter)
     lag = -int(np.bincount([span.start % bar for span in labelled.chords]).argmax()) % bar
-    return Labelled(
+    return KnownHarmony(
         replace(song, parts=tuple(replace(part, notes=part.notes.shifted(lag)) for part in song.parts)),
         tuple(span._replace(start=span.start + lag, end=span.end + lag) for span in labelled.chords),
         tuple(span._replace(start=span.start + lag, end=span.end + lag) for span in labelled.keys),
@@ -97,7 +98,7 @@ def _on_its_bar_lines(labelled: Labelled) -> Labelled:
     )
 
 
-def _arrangements(data: Path) -> Iterator[tuple[str, Labelled]]:
+def _arrangements(data: Path) -> Iterator[tuple[str, KnownHarmony]]:
     rng = np.random.default_rng(0)
     for piano in piano_songs(data):
         if not piano.held_out:
@@ -125,7 +126,7 @@ def examples_by_kind(data: Path) -> dict[str, list[Example]]:
     return examples
 
 
-def _batch(examples: dict[str, list[Example]], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+def drawn_clips(examples: dict[str, list[Example]], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
     length = int(rng.choice(CLIP_FRAMES))
     kinds = rng.choice(list(SHARES), BATCH_FRAMES // length, p=list(SHARES.values()))
     features = np.zeros((len(kinds), length, *examples["piano"][0].features.shape[1:]), np.uint8)
@@ -139,7 +140,7 @@ def _batch(examples: dict[str, list[Example]], rng: np.random.Generator) -> tupl
     return torch.from_numpy(features), torch.from_numpy(targets)
 
 
-def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
+def clips_loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
     device = network.key.weight.device
     chords, changes, keys = targets.to(device).unbind(-1)
     with torch.autocast(device.type, torch.bfloat16):
@@ -156,7 +157,7 @@ def _loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
     return (chord_loss + change_loss + KEY_WEIGHT * FRAMES_PER_KEY * key_loss) / chords.numel()
 
 
-def agreement(songs: Iterable[Labelled], network: HarmonyNetwork | None = None) -> dict[str, float]:
+def agreement(songs: Iterable[KnownHarmony], network: HarmonyNetwork | None = None) -> dict[str, float]:
     """The share of songs with the right main key, and of beats with the right chord tones and bass."""
     keys, chords = [], []
     for labelled in songs:
@@ -167,33 +168,3 @@ def agreement(songs: Iterable[Labelled], network: HarmonyNetwork | None = None) 
             heard = map(found.chord_at, range(start + quarter // 4, end, quarter))
             chords += [chord is not None and sound_of(chord) == sound_of(wanted) for chord in heard]
     return {"key": float(np.mean(keys)), "chords": float(np.mean(chords))}
-
-
-def train(
-    data: Annotated[Path, typer.Argument(help="The folder that holds the data sets that the model card names.")],
-    work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
-    steps: int = 7_000,
-    out: Path = weights_path("harmony"),  # noqa: B008
-) -> None:
-    """Train the key and chord network."""
-    examples = Memory(work, verbose=0).cache(examples_by_kind)(data)
-    held_out = [piano for piano in piano_songs(data) if piano.held_out]
-    torch.manual_seed(0)
-    sizes = HarmonySizes()
-    network = HarmonyNetwork(sizes).to(best_device())
-    with muon_steps(network):
-        fit(
-            network,
-            lambda batch: _loss(network, *batch),
-            lambda: agreement(held_out, deepcopy(network).cpu()),
-            work / "harmony.pt",
-            steps,
-            learning_rate=2e-3,
-            weight_decay=0.15,
-            draw=lambda rng: _batch(examples, rng),
-        )
-    save_weights(network, sizes, out)
-
-
-if __name__ == "__main__":
-    typer.run(train)

@@ -1,26 +1,17 @@
-"""Grow the part trees: `python -m melograft.engine.training.melody_trees DATA --work FOLDER`.
-
-They are boosted on the part network's own loss, a softmax over each song's parts that tolerates wrong labels.
-"""
+"""The part trees, boosted on the part network's loss: a softmax over a song's parts that tolerates wrong labels."""
 
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
-import typer
 from numpy.random import Generator
 from numpy.typing import NDArray
 from rich.progress import track
-from safetensors.numpy import save
 
-from melograft.engine.files.atomic import replacing
-from melograft.engine.melody.part_trees import TREE_MODEL
 from melograft.engine.music.notes import Floats, Ints
-from melograft.engine.training import melody_arranging as arranging
-from melograft.engine.training.melody import lesson, rearranged
-from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.weights import weights_path
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.known_melody import KnownMelody
+from melograft.engine.training.melody.fit_parts import lesson, rearranged
 
 TREES, DEPTH = 1_600, 6
 _BINS, _COLUMNS_TRIED, _RATE, _SHRINKAGE = 32, 24, 0.035, 20.0
@@ -28,7 +19,7 @@ _BINS, _COLUMNS_TRIED, _RATE, _SHRINKAGE = 32, 24, 0.035, 20.0
 _FREE_DOUBT = 0.01
 
 
-def grow_trees(corpus: list[Labelled], count: int) -> dict[str, Floats]:
+def grow_trees(corpus: list[KnownMelody], count: int) -> dict[str, Floats]:
     """Arrays with a row for each tree."""
     rng = np.random.default_rng(0)
     statistics, shares, doubts = zip(*_examples(corpus, rng), strict=True)
@@ -39,11 +30,11 @@ def grow_trees(corpus: list[Labelled], count: int) -> dict[str, Floats]:
     return {name: np.array(x, np.float32) for name, x in zip(("columns", "thresholds", "leaves"), grown, strict=True)}
 
 
-def _examples(corpus: list[Labelled], rng: Generator) -> Iterator[tuple[Floats, Floats, float]]:
+def _examples(corpus: list[KnownMelody], rng: Generator) -> Iterator[tuple[Floats, Floats, float]]:
     """Each song as it is, rearranged, and in two covers, wherever that leaves a tune and a choice."""
     for known in track([known for known in corpus if not known.held_out], "Measuring parts"):
-        marked = arranging.marked(known.song, known.part)
-        covers = (arranging.covered(marked, rng) for _ in range(2))
+        marked = rearranging.marked(known.song, known.part)
+        covers = (rearranging.covered(marked, rng) for _ in range(2))
         for song in (marked, rearranged(known, rng), *covers):
             each = lesson(song, known)
             if each.part_share.any() and len(each.part_share) > 1:
@@ -89,14 +80,3 @@ def _best_question(
     gain = g**2 / (h + _SHRINKAGE) + (g[..., -1:] - g) ** 2 / (h[..., -1:] - h + _SHRINKAGE)
     best, cut = divmod(int(gain.sum(1)[:, :-1].argmax()), _BINS - 1)
     return int(columns[best]), cut
-
-
-def main(data: Path, work: Path = Path("build/training"), steps: int = TREES, out: Path | None = None) -> None:
-    """Grow the trees that vote on the melody's part. It takes minutes, and starts afresh."""
-    trees = grow_trees(load_corpus(data, work), steps)
-    with replacing(out or weights_path(TREE_MODEL)) as file:
-        file.write(save(trees))
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -8,7 +8,7 @@ import numpy as np
 from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
-from melograft.engine.training.harmony_corpus import Labelled
+from melograft.engine.training.data.known_harmony import KnownHarmony
 
 RICHER = {
     "maj": ("7", "7", "7", "maj7", "maj7", "maj6", "sus4", "sus2", "aug", "sus4(b7)", "min", "dim7"),
@@ -16,7 +16,7 @@ RICHER = {
 }
 
 
-def with_richer_chords(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+def with_richer_chords(labelled: KnownHarmony, rng: np.random.Generator) -> KnownHarmony:
     """Sevenths, sixths and inversions are rare in the labels, and common in a band."""
     share = rng.uniform(0, 0.6)
 
@@ -36,7 +36,7 @@ def with_richer_chords(labelled: Labelled, rng: np.random.Generator) -> Labelled
     return replace(labelled, chords=tuple(map(richer, labelled.chords)))
 
 
-def with_blocks(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+def with_blocks(labelled: KnownHarmony, rng: np.random.Generator) -> KnownHarmony:
     """A lead sheet as the app and most notation programs write one."""
     floor = int(rng.integers(36, 50))
     notes = [
@@ -47,7 +47,7 @@ def with_blocks(labelled: Labelled, rng: np.random.Generator) -> Labelled:
     return replace(labelled, song=_with_notes(labelled.song, notes))
 
 
-def with_band(labelled: Labelled, rng: np.random.Generator, complete: bool = True) -> Labelled:
+def with_band(labelled: KnownHarmony, rng: np.random.Generator, complete: bool = True) -> KnownHarmony:
     """A bass line and comping, in a new style every 16 chords. If `complete`, someone always comps."""
     song, notes = labelled.song, []
     for first in range(0, len(labelled.chords), 16):
@@ -64,7 +64,7 @@ def with_band(labelled: Labelled, rng: np.random.Generator, complete: bool = Tru
     return replace(labelled, song=_with_notes(song, notes))
 
 
-def as_a_hymn(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+def as_a_hymn(labelled: KnownHarmony, rng: np.random.Generator) -> KnownHarmony:
     """Its chords alone, a beat or two each, with passing notes. The labelled songs seldom change chord so fast."""
     quarter, key = labelled.song.ticks_per_quarter, labelled.keys[0].key
     chords = [chord for chord, _ in groupby(span.chord for span in labelled.chords)]
@@ -81,7 +81,7 @@ def as_a_hymn(labelled: Labelled, rng: np.random.Generator) -> Labelled:
             notes.append(Note(end - length, length - passing, pitch))
             notes += [Note(end - passing, passing, int(rng.choice(beside)))] if passing else []
     song = Song(labelled.song.title, (Part("", Notes(notes)),), labelled.song.timeline)
-    return Labelled(song, tuple(spans), (KeySpan(0, song.end, key),), labelled.held_out)
+    return KnownHarmony(song, tuple(spans), (KeySpan(0, song.end, key),), labelled.held_out)
 
 
 def _with_notes(song: Song, notes: list[Note]) -> Song:

@@ -14,7 +14,7 @@ from melograft.engine.melody.lines import changes, top_line
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints, Notes, folded
 from melograft.engine.music.song import Part, Song
-from melograft.engine.training.melody_arranging import TUNE
+from melograft.engine.training.data.rearranging import TUNE
 
 _TRIAD = np.array([0, 2, 4])
 _ALTO_TENOR_BASS = (3, 6.5, 11)  # steps under the tune
@@ -26,7 +26,7 @@ _DOUBLINGS = ((), (), (), (), (7,), (2,), (5,), (2, 5), (3, 5), (2, 4, 7))  # st
 _FIGURES = ("0 123", "0 123 123", "0 123 123 123", "1 3 2 3", "123", "0123", "0 1 2 3", "0 1 2 3 2 1", "0", "01", "1 2")
 
 
-def scored(song: Song, rng: Generator) -> Song:
+def in_classical_setting(song: Song, rng: Generator) -> Song:
     """The first part's tune for voices or for piano, saved on as many staves as a copyist might choose."""
     if rng.random() < 0.35:
         return on_staves(for_two_hands(song, rng), *((1, 1), (2,))[rng.integers(2)])

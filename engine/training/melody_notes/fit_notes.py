@@ -1,43 +1,40 @@
-"""Train the note network: `python -m melograft.engine.training.melody_notes DATA --work FOLDER`."""
+"""The note network's examples and its training run."""
 
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-import typer
 from numpy.random import Generator
 
 from melograft.engine.melody.inner_line import best_line
 from melograft.engine.melody.lines import doubling_share, is_single_line, top_line
 from melograft.engine.melody.note_features import NoteFeatures, note_features
-from melograft.engine.melody.note_network import NOTE_MODEL, score_notes
+from melograft.engine.melody.note_network import score_notes
 from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
-from melograft.engine.training import melody_arranging as arranging
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.classical_settings import for_two_hands, in_four_parts
+from melograft.engine.training.data.known_melody import KnownMelody
 from melograft.engine.training.loop import fit
-from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import ROW_MULTIPLE, TorchLayers, batched, note_loss, some_stretch
-from melograft.engine.training.melody_scoring import for_two_hands, in_four_parts
-from melograft.engine.training.muon import muon_steps
-from melograft.engine.weights import weights_path
+from melograft.engine.training.torch_layers import ROW_MULTIPLE, TorchLayers, batched, note_loss, some_stretch
 
 STEPS, BATCH_NOTES = 7_000, 32 * ROW_MULTIPLE
 DROPOUT = 0.1
 _SOURCE_SHARES = {"pop909": 0.46, "lakh": 0.34, "nottingham": 0.2}
-_SCORED_SHARES = {"pop909": 0.03, "lakh": 0.15, "nottingham": 0.75}
+_CLASSICAL_SHARES = {"pop909": 0.03, "lakh": 0.15, "nottingham": 0.75}
 
 
-def in_one_part(known: Labelled, rng: Generator) -> Notes:
+def in_one_part(known: KnownMelody, rng: Generator) -> Notes:
     """The tune, marked: in a made-up hymn or piano piece, or among its harmony notes and up to three other parts."""
-    song = arranging.marked(known.song, known.part)
-    if rng.random() < _SCORED_SHARES[known.source]:
+    song = rearranging.marked(known.song, known.part)
+    if rng.random() < _CLASSICAL_SHARES[known.source]:
         staves = (in_four_parts if rng.random() < 0.45 else for_two_hands)(song, rng).parts
         kept = staves if rng.random() < 0.75 else staves[: len(staves) // 2]
         return Notes.joined(staff.notes for staff in kept[::-1])
     tune, quarter = song.parts[0].notes, song.ticks_per_quarter
     line = top_line(tune.numbered(), quarter)
-    voices = [tune.replaced(id=np.where(np.isin(np.arange(len(tune)), line.id), arranging.TUNE, 0))]
+    voices = [tune.replaced(id=np.where(np.isin(np.arange(len(tune)), line.id), rearranging.TUNE, 0))]
     if known.source != "lakh":
         hosts = [part.notes for part in song.parts[1:]]
         voices += hosts[-1:] if rng.random() < 0.15 else hosts
@@ -88,7 +85,7 @@ def line_f1(found: Notes, wanted: Notes) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 
-def drawn_parts(pools: list[list[Labelled]], rng: Generator) -> tuple[NoteFeatures, Floats]:
+def drawn_parts(pools: list[list[KnownMelody]], rng: Generator) -> tuple[NoteFeatures, Floats]:
     """A batch, from a pool for each source, and which of its notes are the tune."""
     heard, answers, room = [], [], BATCH_NOTES - 1
     while room:
@@ -101,17 +98,17 @@ def drawn_parts(pools: list[list[Labelled]], rng: Generator) -> tuple[NoteFeatur
         notes = replayed(notes[some_stretch(len(notes), count, rng)], quarter, rng)
         features, order = note_features(notes, quarter)
         heard.append(features)
-        answers.append(notes.id[order] == arranging.TUNE)
+        answers.append(notes.id[order] == rearranging.TUNE)
         room -= count
     return batched(heard), np.concatenate(answers, dtype=np.float32)
 
 
-def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
+def train_notes(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:
     usable = [known for known in corpus if not known.held_out and known.certain]
     pools = [[known for known in usable if known.source == source] for source in _SOURCE_SHARES]
     checks = [known for known in corpus if known.held_out and known.source == "pop909"][::3]
 
-    def f1(known: Labelled, flat: bool) -> float:
+    def f1(known: KnownMelody, flat: bool) -> float:
         notes = known.song.pitched_notes.replaced(velocity=90) if flat else known.song.pitched_notes
         features, order = note_features(notes, known.song.ticks_per_quarter)
         line = best_line(score_notes(net, features).float().cpu().numpy(), features.strike)
@@ -124,16 +121,4 @@ def train_notes(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, step
     torch.manual_seed(0)
     loss, draw = partial(note_loss, net, score_notes), partial(drawn_parts, pools)
     score_notes(net, draw(np.random.default_rng(0))[0])
-    with muon_steps(net):
-        fit(net, loss, validate, checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.1, draw=draw)
-
-
-def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
-    """Train the network that finds a tune inside one part, going on from the checkpoint in --work if there is one."""
-    net = TorchLayers(DROPOUT)
-    train_notes(net, load_corpus(data, work), work / f"{NOTE_MODEL}.pt", steps)
-    net.save(out or weights_path(NOTE_MODEL), steps)
-
-
-if __name__ == "__main__":
-    typer.run(main)
+    fit(net, loss, validate, checkpoint, steps, learning_rate=2.5e-3, weight_decay=0.1, muon=True, draw=draw)

@@ -15,10 +15,11 @@ from melograft.engine.files.midi_in import in_song_ticks, key_signature, read_mi
 from melograft.engine.music.harmony import ChordSpan, KeySpan
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import MELODY_NAME, Part, Song
+from melograft.engine.training.data.split import Split, song_files
 
 
 @dataclass(frozen=True)
-class Labelled:
+class KnownHarmony:
     song: Song  # without the part that gave the chords
     chords: tuple[ChordSpan, ...]
     keys: tuple[KeySpan, ...]  # empty where they are not known
@@ -26,24 +27,24 @@ class Labelled:
     phrasings: tuple[tuple[tuple[str, int], ...], ...] = ()  # each annotator's letters and bar counts
 
 
-def piano_songs(data: Path, split: str = "train") -> Iterator[Labelled]:
-    for path in sorted((data / "pop909-chords" / split).glob("*.mid")):
+def piano_songs(data: Path, split: Split = "train") -> Iterator[KnownHarmony]:
+    for path, _, held_out in song_files(data, "pop909-chords", split):
         song = read_midi(path)
         if len(song.parts) == 2:
-            yield _with_chords_apart(song, _marked_keys(path, song.end))
+            yield _with_chords_apart(song, _marked_keys(path, song.end), held_out)
 
 
-def folk_tunes(data: Path, split: str = "train") -> Iterator[Labelled]:
-    for path in sorted((data / "nottingham" / split).glob("*.mid")):
+def folk_tunes(data: Path, split: Split = "train") -> Iterator[KnownHarmony]:
+    for path, _, held_out in song_files(data, "nottingham", split):
         song = read_midi(path)
         if len(song.parts) == 2 and song.key_signature:
-            tune = _with_chords_apart(song, (KeySpan(0, song.end, song.key_signature),))
+            tune = _with_chords_apart(song, (KeySpan(0, song.end, song.key_signature),), held_out)
             if tune.chords:
                 yield tune
 
 
-def lead_sheets(data: Path, split: str = "train") -> Iterator[Labelled]:
-    for folder in sorted((data / "pop909-phrases" / split).iterdir()):
+def lead_sheets(data: Path, split: Split = "train") -> Iterator[KnownHarmony]:
+    for folder, _, held_out in song_files(data, "pop909-phrases", split):
         pitches, sixteenths = np.loadtxt(folder / "melody.txt", np.int64, ndmin=2).T
         rows = zip(120 * (np.cumsum(sixteenths) - sixteenths), 120 * sixteenths, pitches, strict=True)
         tune = Notes([Note(*row) for row in rows if row[1] and row[2]])
@@ -59,28 +60,26 @@ def lead_sheets(data: Path, split: str = "train") -> Iterator[Labelled]:
         # This edition's keys are an algorithm's, so take the corrected one where the song has only one.
         keys = _marked_keys(data / "pop909-chords" / split / f"{folder.name}.mid", song.end)
         keys = (keys[0]._replace(start=0),) if len(keys) == 1 else ()
-        yield Labelled(song, tuple(block_chords(Notes(blocks), 480)), keys, folder.name.endswith("2"), phrasings)
+        yield KnownHarmony(song, tuple(block_chords(Notes(blocks), 480)), keys, held_out, phrasings)
 
 
-def bands(data: Path, every: int = 1) -> Iterator[Labelled]:
+def bands(data: Path, every: int = 1) -> Iterator[KnownHarmony]:
     """Multi-track songs, with no chords. They have keys if someone set a signature: C major is only the default."""
-    for row in (data / "melody-tracks/train-songs.tsv").read_text("utf-8").splitlines()[::every]:
-        name, number = row.split("\t")
-        path = data / "melody-tracks/train" / name
+    for path, _, held_out in song_files(data, "melody-tracks")[::every]:
         with suppress(UnreadableMidi):
             song = read_midi(path)
             keys = _marked_keys(path, song.end) if song.key_signature and song.key_signature.major_tonic else ()
-            yield Labelled(replace(song, key_signature=None), (), keys, int(number) % 20 == 0)
+            yield KnownHarmony(replace(song, key_signature=None), (), keys, held_out)
 
 
 def named_tune(song: Song) -> Notes:
     return Notes.joined(part.notes for part in song.parts if part.name == MELODY_NAME and not part.drums).as_line()
 
 
-def _with_chords_apart(song: Song, keys: tuple[KeySpan, ...]) -> Labelled:
+def _with_chords_apart(song: Song, keys: tuple[KeySpan, ...], held_out: bool) -> KnownHarmony:
     chords = block_chords(song.parts[1].notes, song.ticks_per_quarter)
     alone = replace(song, parts=song.parts[:1], key_signature=None, least_ticks=song.end)
-    return Labelled(alone, tuple(chords), keys, song.title.endswith("2"))
+    return KnownHarmony(alone, tuple(chords), keys, held_out)
 
 
 def _marked_keys(path: Path, end: int) -> tuple[KeySpan, ...]:

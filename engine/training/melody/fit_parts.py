@@ -1,4 +1,4 @@
-"""Train the part network: `python -m melograft.engine.training.melody DATA --work FOLDER`."""
+"""The part network's examples, its loss and its training run."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,28 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-import typer
 from numpy.random import Generator
 from torch import Tensor
 
 from melograft.engine.melody.cells import cut_into_cells, frames_at, pitched_parts, steps_at
 from melograft.engine.melody.part_features import PartFeatures, part_features
-from melograft.engine.melody.part_network import PART_MODEL, score_parts
+from melograft.engine.melody.part_network import score_parts
 from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Floats
 from melograft.engine.music.song import Song
-from melograft.engine.training import melody_arranging as arranging
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.classical_settings import in_classical_setting
+from melograft.engine.training.data.known_melody import KnownMelody
 from melograft.engine.training.loop import fit
-from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import TorchLayers, batched, with_gaps
-from melograft.engine.training.melody_scoring import scored
-from melograft.engine.training.muon import muon_steps
-from melograft.engine.weights import weights_path
+from melograft.engine.training.torch_layers import TorchLayers, batched, with_gaps
 
 STEPS, BATCH_SONGS = 4_500, 40
 DROPOUT, GAPS = 0.1, 0.15
 _SOURCE_SHARES = {"lakh": 0.76, "free": 0.14, "pop909": 0.06, "nottingham": 0.04}
-_SCORED_SHARE = 0.08
+_CLASSICAL_SHARE = 0.08
 # How often a label is wrong, when lyrics have confirmed it and when nothing has.
 _DOUBT_IF_CERTAIN, _DOUBT = 0.005, 0.08
 
@@ -44,10 +41,10 @@ class Lesson(NamedTuple):
     frame_doubt: Floats  # (frames,)
 
 
-def lesson(song: Song, known: Labelled) -> Lesson:
+def lesson(song: Song, known: KnownMelody) -> Lesson:
     cells = cut_into_cells(song)
     heard = part_features(Strikes(cells))
-    in_cell = np.bincount(cells.note_cell, cells.notes[:, 4] == arranging.TUNE)
+    in_cell = np.bincount(cells.note_cell, cells.notes[:, 4] == rearranging.TUNE)
     in_frame = np.bincount(heard.frame, in_cell)
     # Words sung while the tune's part rests belong to a second singer, so such a frame teaches nothing.
     syllables = np.bincount(frames_at(steps_at(known.syllables, cells.lines)), minlength=len(cells.lines))
@@ -63,47 +60,49 @@ def lesson(song: Song, known: Labelled) -> Lesson:
     )
 
 
-def rearranged(known: Labelled, rng: Generator) -> Song:
-    song = arranging.marked(known.song, known.part)
+def rearranged(known: KnownMelody, rng: Generator) -> Song:
+    song = rearranging.marked(known.song, known.part)
     others, draw = list(range(1, len(song.parts))), rng.random()
-    if in_score := known.certain and rng.random() < _SCORED_SHARE:
-        song = scored(song, rng)
-    elif known.source in ("pop909", "nottingham") and others:
+    if classical := known.certain and rng.random() < _CLASSICAL_SHARE:
+        song = in_classical_setting(song, rng)
+    elif not known.multi_track and others:
         if draw < 0.45:
-            song = arranging.merged(song, others)
+            song = rearranging.merged(song, others)
         elif draw < 0.6:
-            song = arranging.only(song, others[-1:])
+            song = rearranging.only(song, others[-1:])
         elif draw < 0.7:
-            song = arranging.only(song, [0])
+            song = rearranging.only(song, [0])
     elif known.source == "lakh" and draw < (0.4 if known.sung else 0.1):
-        song = arranging.handed_around(song, rng)
-    elif known.sung and draw < 0.68 and (backing := arranging.backing_parts(song)):
+        song = rearranging.handed_around(song, rng)
+    elif known.sung and draw < 0.68 and (backing := rearranging.backing_parts(song)):
         song = _among_backing(song, rng.permutation(backing)[: rng.integers(1, 6)].tolist(), rng)
     elif known.sung and draw > 0.97 and others:
-        song = arranging.merged(song, rng.permutation(others).tolist())
+        song = rearranging.merged(song, rng.permutation(others).tolist())
     if len(song.parts) > 2 and rng.random() < 0.25:
         kept = rng.uniform(0.1, 1)
-        parts = (part for part in song.parts if rng.random() < kept or (part.notes.id == arranging.TUNE).any())
+        parts = (part for part in song.parts if rng.random() < kept or (part.notes.id == rearranging.TUNE).any())
         song = replace(song, parts=tuple(parts) or song.parts)
     if rng.random() < 0.3:
-        song = arranging.clipped(song, rng.choice([2, 4, 8, 16, 32, 48]), rng)
+        song = rearranging.clipped(song, rng.choice([2, 4, 8, 16, 32, 48]), rng)
     if not pitched_parts(song):
         return rearranged(known, rng)
-    return arranging.resaved(song, rng) if in_score else arranging.covered(song, rng)  # a cover may cross the voices
+    return (
+        rearranging.resaved(song, rng) if classical else rearranging.covered(song, rng)
+    )  # a cover may cross the voices
 
 
 def _among_backing(song: Song, backing: list[int], rng: Generator) -> Song:
     """A small band of chords and bass may hide the tune or lack it, so that its looks alone cannot tell which."""
     draw = rng.random()
     if draw < 0.4:
-        return arranging.only(song, backing)
+        return rearranging.only(song, backing)
     if draw < 0.55:
-        return arranging.merged(song, backing[:2])
-    band = arranging.only(arranging.harmonised(song, rng) if draw < 0.85 else song, [0, *backing])
-    return arranging.taken_over(band, 1) if draw < 0.73 else arranging.merged(band, [1])
+        return rearranging.merged(song, backing[:2])
+    band = rearranging.only(rearranging.harmonised(song, rng) if draw < 0.85 else song, [0, *backing])
+    return rearranging.taken_over(band, 1) if draw < 0.73 else rearranging.merged(band, [1])
 
 
-def drawn_lessons(pools: list[list[Labelled]], rng: Generator) -> Lesson:
+def drawn_lessons(pools: list[list[KnownMelody]], rng: Generator) -> Lesson:
     """A batch, from a pool for each source."""
     chosen = rng.choice(len(pools), BATCH_SONGS, p=list(_SOURCE_SHARES.values()))
     songs = [pools[pool][rng.integers(len(pools[pool]))] for pool in chosen]
@@ -142,9 +141,9 @@ def _surprise(scores: Tensor, share: Tensor, group: Tensor, doubt: Tensor, of_so
     return -for_parts - (1 - total(share)) * (1 / whole + floor).log()
 
 
-def train_parts(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, steps: int) -> None:
+def train_parts(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:
     pools = [[known for known in corpus if known.source == source and not known.held_out] for source in _SOURCE_SHARES]
-    held_out = [known for known in corpus if known.held_out and known.source != "pop909"]
+    held_out = [known for known in corpus if known.held_out and known.multi_track]
     checks = [part_features(Strikes(cut_into_cells(known.song))) for known in held_out]
 
     def validate() -> dict[str, float]:
@@ -158,17 +157,5 @@ def train_parts(net: TorchLayers, corpus: list[Labelled], checkpoint: Path, step
 
     torch.manual_seed(0)
     score_parts(net, checks[0])
-    with muon_steps(net):
-        loss, draw = partial(lessons_loss, net), partial(drawn_lessons, pools)
-        fit(net, loss, validate, checkpoint, steps, learning_rate=2e-3, weight_decay=0.15, draw=draw)
-
-
-def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
-    """Train the network that finds the melody's part, going on from the checkpoint in --work if there is one."""
-    net = TorchLayers(DROPOUT)
-    train_parts(net, load_corpus(data, work), work / f"{PART_MODEL}.pt", steps)
-    net.save(out or weights_path(PART_MODEL), steps)
-
-
-if __name__ == "__main__":
-    typer.run(main)
+    loss, draw = partial(lessons_loss, net), partial(drawn_lessons, pools)
+    fit(net, loss, validate, checkpoint, steps, learning_rate=2e-3, weight_decay=0.15, muon=True, draw=draw)

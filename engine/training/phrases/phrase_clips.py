@@ -1,26 +1,22 @@
-"""Train the phrase network: `python -m melograft.engine.training.phrases DATA --work FOLDER`."""
+"""Clips of whole phrases, the loss on them, and the scores on whole songs."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-import typer
-from joblib import Memory
 from torch import Tensor
 
 from melograft.engine.analysis.arrangement import arrangement_odds
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrase_features import BAR_FEATURES, LIKENESSES, bar_views
-from melograft.engine.analysis.phrase_network import IMPOSSIBLE, LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
+from melograft.engine.analysis.phrase_network import IMPOSSIBLE, LONGEST_PHRASE, PhraseNetwork, log_totals
 from melograft.engine.analysis.phrases import find_form
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes
-from melograft.engine.training.harmony_corpus import Labelled, bands, folk_tunes, lead_sheets, named_tune
-from melograft.engine.training.loop import fit
-from melograft.engine.weights import save_weights, weights_path
+from melograft.engine.training.data.known_harmony import KnownHarmony, bands, folk_tunes, lead_sheets, named_tune
 
 BATCH_BARS = 800
 CLIP_BARS = (12, 32, 100, 100, 100, 100)
@@ -39,13 +35,13 @@ def boundaries_of(phrasing: Iterable[tuple[str, int]], bars: int) -> Ints:
     return np.append(lines[lines < bars], bars)
 
 
-def example_of(labelled: Labelled, tune: Notes, harmony: Harmony) -> Example:
+def example_of(labelled: KnownHarmony, tune: Notes, harmony: Harmony) -> Example:
     views = bar_views(labelled.song, tune, harmony)
     boundaries = tuple(boundaries_of(phrasing, labelled.song.bar_count) for phrasing in labelled.phrasings)
     return Example(views.features, views.likenesses(slice(None)).astype(np.float16), boundaries)
 
 
-def _with_strains(tune: Labelled) -> Labelled:
+def _with_strains(tune: KnownHarmony) -> KnownHarmony:
     """Dance tunes have no labels, but those of 16, 32 or 64 bars are built of eights."""
     song = tune.song
     notes = song.pitched_notes
@@ -96,7 +92,7 @@ def _clip(example: Example, length: int, rng: np.random.Generator) -> tuple[Ints
     return np.array(bars, np.int64), lengths[fitting]
 
 
-def _loss(network: PhraseNetwork, examples: dict[str, list[Example]], rng: np.random.Generator) -> Tensor:
+def clips_loss(network: PhraseNetwork, examples: dict[str, list[Example]], rng: np.random.Generator) -> Tensor:
     """The negative log chance of what is known: an annotator's phrases, or else the cues in a band's backing."""
     length = int(rng.choice(CLIP_BARS))
     rows = min(BATCH_BARS // length, 24)
@@ -129,7 +125,7 @@ def boundary_f1(found: Iterable[int], wanted: Iterable[int]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
 
 
-def agreement(songs: Iterable[Labelled], network: PhraseNetwork | None = None) -> dict[str, float]:
+def agreement(songs: Iterable[KnownHarmony], network: PhraseNetwork | None = None) -> dict[str, float]:
     """Boundary F1 against each annotator, given the labelled chords."""
     scores = []
     for labelled in songs:
@@ -138,31 +134,3 @@ def agreement(songs: Iterable[Labelled], network: PhraseNetwork | None = None) -
         found = [phrase.first_bar for phrase in find_form(song, song.pitched_notes, harmony, network).phrases[1:]]
         scores += [boundary_f1(found, boundaries_of(p, song.bar_count)[1:-1].tolist()) for p in labelled.phrasings]
     return {"boundaries": float(np.mean(scores))}
-
-
-def train(
-    data: Annotated[Path, typer.Argument(help="The folder that holds the data sets that the model card names.")],
-    work: Annotated[Path, typer.Option(help="Where examples and checkpoints are kept, so that a run can resume.")],
-    steps: int = 2000,
-    out: Path = weights_path("phrases"),  # noqa: B008
-) -> None:
-    """Train the phrase network. It needs the key and chord network's weights."""
-    examples = Memory(work, verbose=0).cache(examples_by_kind)(data)
-    held_out = [sheet for sheet in lead_sheets(data) if sheet.held_out]
-    torch.manual_seed(0)
-    sizes = PhraseSizes()
-    network = PhraseNetwork(sizes)
-    fit(
-        network,
-        lambda rng: _loss(network, examples, rng),
-        lambda: agreement(held_out, network),
-        work / "phrases.pt",
-        steps,
-        learning_rate=3e-3,
-        weight_decay=0.1,
-    )
-    save_weights(network, sizes, out)
-
-
-if __name__ == "__main__":
-    typer.run(train)

@@ -1,35 +1,25 @@
-"""Train the line network: `python -m melograft.engine.training.melody_lines DATA --work FOLDER`.
+"""The line network's examples: from karaoke songs, which notes carry a syllable.
 
-It learns from karaoke songs which notes carry a syllable. Most parts are plainly no tune and teach nothing, so a tune's
-rivals are drawn by how far the trees fall for them.
+Most parts are plainly no tune and teach nothing, so a tune's rivals are drawn by how far the trees fall for them.
 """
 
-from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
-import typer
 from numpy.random import Generator
-from rich.progress import track
 
-from melograft.engine.melody.cells import cut_into_cells, pitched_parts
+from melograft.engine.melody.cells import cut_into_cells
 from melograft.engine.melody.evidence import on_syllable
 from melograft.engine.melody.layers import trained_layers
 from melograft.engine.melody.line_features import LineFeatures, Setting
-from melograft.engine.melody.line_network import LINE_MODEL, score_line
 from melograft.engine.melody.part_features import part_features
 from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
 from melograft.engine.melody.strikes import Strikes
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
-from melograft.engine.training import melody_arranging as arranging
-from melograft.engine.training.loop import fit
-from melograft.engine.training.melody_corpus import Labelled, load_corpus
-from melograft.engine.training.melody_layers import TorchLayers, batched, note_loss, some_stretch, with_gaps
-from melograft.engine.training.muon import muon_steps
-from melograft.engine.weights import weights_path
+from melograft.engine.training.data import rearranging
+from melograft.engine.training.data.known_melody import KnownMelody
+from melograft.engine.training.torch_layers import batched, some_stretch, with_gaps
 
 STEPS, BATCH_SONGS, STRETCH_NOTES = 2_000, 64, 96
 DROPOUT, GAPS = 0.1, 0.1
@@ -42,8 +32,8 @@ class Contest(NamedTuple):
     rivalry: Floats  # for each part, the chance of being drawn as the tune's rival
 
 
-def contest(known: Labelled) -> Contest:
-    song = arranging.marked(known.song, known.part)
+def contest(known: KnownMelody) -> Contest:
+    song = rearranging.marked(known.song, known.part)
     strikes = Strikes(cut_into_cells(song))
     scores = tree_scores(trained_layers(TREE_MODEL).weights, part_features(strikes).part_statistics)
     rivalry = np.exp(_RIVAL_POWER * scores.astype(float)) * np.minimum(strikes.count / 100, 1)
@@ -58,9 +48,9 @@ def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Fl
         song, syllables, rivalry = contests[index]
         # Or the network would take any short file for an introduction.
         if rng.random() < _CLIP_SHARE:
-            clip = arranging.clipped(song, rng.choice([2, 4, 8, 16, 32]), rng)
+            clip = rearranging.clipped(song, rng.choice([2, 4, 8, 16, 32]), rng)
             song = clip if len(clip.parts[0].notes) else song
-        cells = cut_into_cells(arranging.covered(song, rng))
+        cells = cut_into_cells(rearranging.covered(song, rng))
         strikes, sung = Strikes(cells), on_syllable(cells, syllables)
         setting, drawn = Setting(strikes), (0, 0, *rng.choice(len(rivalry), 2, p=rivalry))
         parts = [cells.parts.index(part) for part in drawn if part in cells.parts]
@@ -71,29 +61,3 @@ def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Fl
             heard.append(LineFeatures.of(with_gaps(line[stretch], GAPS, rng)))
             answers.append(sung[strikes.part == part][stretch])
     return batched(heard), np.concatenate(answers, dtype=np.float32).clip(_DOUBT, 1 - _DOUBT)
-
-
-def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
-    """Train the network that hears which notes are sung. It needs the trees, and goes on from its checkpoint."""
-    songs = [known for known in load_corpus(data, work) if known.sung and len(pitched_parts(known.song)) > 1]
-    seen = [contest(known) for known in track(songs, "Finding rivals") if not known.held_out]
-    heard, answers = stretches([contest(known) for known in songs if known.held_out], np.random.default_rng(0))
-    torch.manual_seed(0)
-    net = TorchLayers(DROPOUT)
-    score_line(net, heard)
-    with muon_steps(net):
-        fit(
-            net,
-            partial(note_loss, net, score_line),
-            lambda: {"validation": float(note_loss(net, score_line, (heard, answers)))},
-            work / f"{LINE_MODEL}.pt",
-            steps,
-            learning_rate=3e-3,
-            weight_decay=0.1,
-            draw=partial(stretches, seen),
-        )
-    net.save(out or weights_path(LINE_MODEL), steps)
-
-
-if __name__ == "__main__":
-    typer.run(main)

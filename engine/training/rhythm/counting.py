@@ -1,48 +1,30 @@
-"""Count how real tunes, and two hands at a piano, place their notes in the bar. Capture reads the beat by these counts.
-
-python -m melograft.engine.training.rhythm DATA
-"""
+"""How real tunes, and two hands at a piano, place their notes in the bar. Capture reads the beat by these counts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import typer
 from rich.progress import track
-from safetensors.numpy import save
 
 from melograft.engine.errors import UnreadableMidi
-from melograft.engine.files.atomic import replacing
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.live.beats import (
-    METRES,
-    RHYTHM_PATH,
-    WEIGHTS,
-    Rhythm,
-    beats_at,
-    beats_in,
-    gap_index,
-    table_name,
-    weigh,
-)
+from melograft.engine.live.beats import METRES, WEIGHTS, Rhythm, beats_at, beats_in, gap_index, table_name, weigh
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.song import MELODY_NAME, Song
 from melograft.engine.music.time import Metre
+from melograft.engine.training.data.split import Split, song_files
 
 _MOST_SCATTER = 0.02  # in beats; a part played more loosely has no sure places
 _NOTES_A_SONG = 150  # so that a long song counts for no more than a short one
 
 
 def song_paths(data: Path, split: str) -> list[Path]:
-    """`split` is train, validation or test. Validation songs are held out of the train folders."""
-    folder = "test" if split == "test" else "train"
-    lines = (data / "melody-tracks" / f"{folder}-songs.tsv").read_text().splitlines()
-    songs = {int(number): name for name, number in (line.rsplit("\t", 1) for line in lines)}
-    held_out = {data / "melody-tracks" / folder / name: number % 20 == 0 for number, name in songs.items()}
-    held_out |= {path: path.stem.endswith("2") for path in sorted((data / "pop909-chords" / folder).glob("*.mid"))}
-    held_out |= {path: n % 10 == 0 for n, path in enumerate(sorted((data / "nottingham" / folder).glob("*.mid")))}
-    return [path for path, held in held_out.items() if split == "test" or held == (split == "validation")]
+    """One version of each song. `split` is train, validation or test."""
+    folder: Split = "test" if split == "test" else "train"
+    files = list({file.song: file for file in song_files(data, "melody-tracks", folder)}.values())
+    files += song_files(data, "pop909-chords", folder) + song_files(data, "nottingham", folder)
+    return [file.path for file in files if split == "test" or file.held_out == (split == "validation")]
 
 
 def playable(path: Path) -> Iterator[tuple[Song, Notes]]:
@@ -98,7 +80,7 @@ def _chances(counts: Rhythm) -> Rhythm:
     return Rhythm(*map(np.log, (first, shares(counts.last, 1 / bar, 10), gap, weight)))
 
 
-def main(data: Path) -> None:
+def rhythm_tables(data: Path) -> dict[str, Floats]:
     counts = {(metre, two_hands): _no_counts(metre) for metre in METRES for two_hands in (False, True)}
     for path in track(song_paths(data, "train"), "Counting rhythms"):
         for song, notes in playable(path):
@@ -110,14 +92,8 @@ def main(data: Path) -> None:
             np.add.at(count.last, in_bar[starts - 1], share)
             np.add.at(count.gap, (in_bar[:-2], in_bar[1:-1], gap_index(np.diff(places)[1:], bar)), share)
             np.add.at(count.weight, (in_bar, weights), share)
-    tables = {
+    return {
         table_name(metre, two_hands, name): table.astype(np.float16)
         for (metre, two_hands), count in counts.items()
         for name, table in _chances(count)._asdict().items()
     }
-    with replacing(RHYTHM_PATH) as file:
-        file.write(save(tables))
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -1,0 +1,1 @@
+"""The key and chord network's trainer."""

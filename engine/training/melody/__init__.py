@@ -1,0 +1,1 @@
+"""The part network's trainer."""

@@ -1,0 +1,1 @@
+"""The line network's trainer."""

@@ -1,0 +1,1 @@
+"""The part trees' trainer."""

@@ -1,0 +1,1 @@
+"""The phrase network's trainer."""

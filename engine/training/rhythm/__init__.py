@@ -1,0 +1,1 @@
+"""The trainer of capture's rhythm counts."""

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
 from torch import nn
 
+from melograft.engine.generation.bars import BAR, BEAT, PITCHES, STEPS
 from melograft.engine.generation.decoder import Decoder
 from melograft.engine.generation.encoder import Encoder
 from melograft.engine.generation.form_attention import FormAttention
-from melograft.engine.weights import best_device, load_weights, weights_path
+from melograft.engine.generation.limits import Limits
+from melograft.engine.generation.sampler import Context, Sampler
+from melograft.engine.weights import load_weights, on_fastest_device, weights_path
 
 
 @dataclass(frozen=True)
@@ -30,4 +34,12 @@ class Vae(nn.Module):
 
 @cache
 def trained_vae() -> Vae:
-    return load_weights(Vae, Sizes, weights_path("vae")).to(best_device())
+    return on_fastest_device(load_weights(Vae, Sizes, weights_path("vae")), trial_bars)
+
+
+def trial_bars(vae: Vae) -> np.ndarray:
+    """The pitches of a batch of bars, drawn note by note as a take's are."""
+    bars = np.zeros(16, BAR)
+    bars["steps"], bars["split"] = 4 * BEAT, 2 * BEAT
+    sampler = Sampler(vae.decoder, np.random.default_rng(0), 1, np.ones(STEPS, bool), np.ones(PITCHES, bool))
+    return sampler.sample(bars, vae.decoder.silence(len(bars)), Context(), Limits())["pitch"]

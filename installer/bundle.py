@@ -1,6 +1,7 @@
 """Build a self-contained app in dist/, for the system that this runs on: python3 installer/bootstrap.py bundle"""
 
 import os
+import plistlib
 import re
 import shutil
 import subprocess
@@ -9,10 +10,13 @@ import sysconfig
 import tomllib
 from collections.abc import Iterable, Iterator
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication, QIcon
 
+from melograft.engine.files.midi_in import MIDI_SUFFIXES
+from melograft.engine.files.project import PROJECT_SUFFIX
 from melograft.engine.live.installed import soundfonts
 from melograft.resources import RESOURCES
 
@@ -20,21 +24,25 @@ INSTALLER = Path(__file__).resolve().parent
 ROOT = INSTALLER.parent
 WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
 ICON = RESOURCES / "icons" / "melograft.svg"
+IDENTIFIER = "org.melograft"
 # Optional imports of torch and others, which a developer's environment may happen to hold.
 UNWANTED = ("hypothesis", "matplotlib", "mypy", "numba", "PIL", "pytest", "scipy", "sklearn", "tkinter")
 
 
 def main() -> None:
+    if not find_spec("rtmidi"):  # which the bundle's users could not add
+        sys.exit("python-rtmidi is missing, so the bundle would have no MIDI ports; see docs/install.md.")
     shutil.rmtree(WORK, ignore_errors=True)
     package = staged_package()
     name = "melograft" if sys.platform == "linux" else "Melograft"
     options: dict[str, Iterable[object]] = {
         "--name": [name],
+        "--osx-bundle-identifier": [f"{IDENTIFIER}.Melograft"],
         "--paths": [package.parent],
         "--workpath": [WORK / "pyinstaller"],
         "--specpath": [WORK],
         "--distpath": [DIST],
-        "--hidden-import": ["fluidsynth", *modules_in(package)],
+        "--hidden-import": ["fluidsynth", "rtmidi", *modules_in(package)],
         "--exclude-module": UNWANTED,
         "--collect-all": ["chardet"],
         "--copy-metadata": ["melograft"],
@@ -53,6 +61,8 @@ def main() -> None:
 
     app = DIST / name
     if sys.platform == "darwin":  # a signed .app must stay as it is, so the licences go in a folder with it
+        declare_documents(app.with_suffix(".app"))
+        subprocess.run(["codesign", "--force", "--deep", "--sign", "-", app.with_suffix(".app")], check=True)
         shutil.rmtree(app)
         app.mkdir()
         shutil.move(app.with_suffix(".app"), app)
@@ -103,6 +113,35 @@ def icon_as_png() -> Path:
     QIcon(str(ICON)).pixmap(512).save(str(WORK / "icon.png"))
     application.shutdown()
     return WORK / "icon.png"
+
+
+def declare_documents(app: Path) -> None:
+    """So that the Finder opens projects with the app, and offers it for MIDI files. This breaks the app's signature."""
+    path, project = app / "Contents" / "Info.plist", f"{IDENTIFIER}.project"
+    settings = plistlib.loads(path.read_bytes())
+    settings["UTExportedTypeDeclarations"] = [
+        {
+            "UTTypeIdentifier": project,
+            "UTTypeDescription": "Melograft project",
+            "UTTypeConformsTo": ["public.data", "public.content"],
+            "UTTypeTagSpecification": {"public.filename-extension": [PROJECT_SUFFIX[1:]]},
+        }
+    ]
+    settings["CFBundleDocumentTypes"] = [
+        {
+            "CFBundleTypeName": "Melograft project",
+            "CFBundleTypeRole": "Editor",
+            "LSHandlerRank": "Owner",
+            "LSItemContentTypes": [project],
+        },
+        {
+            "CFBundleTypeName": "MIDI file",
+            "CFBundleTypeRole": "Viewer",
+            "LSHandlerRank": "Alternate",
+            "CFBundleTypeExtensions": [suffix[1:] for suffix in MIDI_SUFFIXES],  # macOS has no type for some
+        },
+    ]
+    path.write_bytes(plistlib.dumps(settings))
 
 
 def drop_test_programs(torch: Path) -> None:

@@ -14,20 +14,18 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, since a bundle needs a C library at least as new as its builder's.
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        # The oldest Ubuntu on offer, since a bundle needs a C library at least as new as its builder's.
+        os: [ubuntu-24.04, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     defaults:
       run:
         shell: bash
-    env:
-      MELOGRAFT_TORCH: cpu
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
 
       - name: Test, lint and check types
         if: runner.os == 'Linux'
@@ -53,7 +51,7 @@ jobs:
 
       - name: Pack it, since artifacts lose links and modes
         run: tar -czf "melograft-$RUNNER_OS.tar.gz" -C dist .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: melograft-${{ runner.os }}
           path: melograft-${{ runner.os }}.tar.gz

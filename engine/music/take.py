@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.sheet import Sheet
@@ -34,6 +35,16 @@ class Locks:
     bars: frozenset[int] = frozenset()
     rhythm: frozenset[int] = frozenset()  # bars whose notes keep their times
     pitches: frozenset[int] = frozenset()  # bars whose notes keep their pitches, in order
+    chords: frozenset[int] = frozenset()  # bars that keep their chords when the rest get new ones
+
+
+class Shape(NamedTuple):
+    """How new bars should differ from what they would have been. Each runs from -1 to 1."""
+
+    height: float = 0  # lower or higher
+    density: float = 0  # sparser or busier
+    leaps: float = 0  # steps or leaps
+    richness: float = 0  # plainer or richer chords
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,9 @@ class Brief:
     key: Key | None = None  # for the take and its backing, if not the content's; the mode may change too
     pattern: Pattern = Pattern.BALLAD
     humanise: bool = False
+    shape: Shape = Shape()
+    section_shapes: tuple[tuple[str, Shape], ...] = ()  # by letter or role; each adds to `shape`
+    hook_in: str | None = None  # the letter or role of the section that the content's opening becomes
 
 
 class Making(StrEnum):

@@ -4,20 +4,20 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 lazy from joblib import Parallel, cpu_count, delayed
 
-import melograft
-from melograft.engine.errors import EngineError, UnreadableMidi, UnwritableFile
+from melograft.engine.errors import EngineError, UnreadableMidi
 from melograft.engine.files.atomic import protect
-from melograft.engine.melody.find import rank_parts
-from melograft.engine.music.song import Song
-from melograft.songs import mirrored, open_song, sung_melody
+from melograft.engine.files.formats import Format
+from melograft.folders import mirrored
+from melograft.outputs import Output
+from melograft.song_file import SongFile, open_file
 
 Files = tuple[Path, ...]
-MELODY_WAV = "-melody.wav"
+type Work[Result] = Callable[[SongFile, list[Output]], Result]
+MELODY_ENDING = "-melody"
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ class Outcome[Result]:
 class Run[Result]:
     """Work on many songs, which is done as it is iterated."""
 
-    work: Callable[[Song, Path, Files], Result]
-    outputs: dict[Path, Files]
+    work: Work[Result]
+    outputs: dict[Path, list[Output]]
     here: Path = field(default_factory=Path.cwd)  # where relative paths start
 
     def __post_init__(self) -> None:
-        protect(self.outputs, (output for outputs in self.outputs.values() for output in outputs))
+        protect(self.outputs, (output.path for outputs in self.outputs.values() for output in outputs))
 
     def __len__(self) -> int:
         return len(self.outputs)
@@ -65,62 +65,60 @@ class Run[Result]:
 
 def find_all(*paths: str | Path) -> Run[tuple[Candidate, ...]]:
     """Each song's melody part and then its runner-up. A song with no tune has no candidates."""
-    return Run(_candidates, _planned(paths, Path(), ()))
+    return Run(_candidates, _planned("find", paths, Path(), []))
 
 
 def extract_all(*paths: str | Path, into: str | Path) -> Run[Files]:
     """Write each melody alone as MIDI, in folders that mirror the songs' own."""
-    return Run(partial(_in_new_folder, extract), _planned(paths, Path(into), (".mid",)))
+    return Run(extract, _planned("extract", paths, Path(into), [Format.MIDI.suffix]))
 
 
 def render_all(*paths: str | Path, into: str | Path, pair: bool = False) -> Run[Files]:
     """Write each song as WAV; with `pair`, its melody alone beside it, equally long."""
-    return Run(
-        partial(_in_new_folder, render), _planned(paths, Path(into), (".wav", MELODY_WAV) if pair else (".wav",))
-    )
+    endings = ["", MELODY_ENDING] if pair else [""]
+    return Run(render, _planned("render", paths, Path(into), [ending + Format.WAV.suffix for ending in endings]))
 
 
-def extract(song: Song, path: Path, outputs: Files, part: int | None = None) -> Files:
-    melograft.write_midi(melograft.melody_alone(song, sung_melody(song, path, part)), outputs[0])
-    return outputs
+def extract(file: SongFile, outputs: list[Output]) -> Files:
+    outputs[0].write(file.melody_alone)
+    return (outputs[0].path,)
 
 
-def render(song: Song, path: Path, outputs: Files, part: int | None = None) -> Files:
+def render(file: SongFile, outputs: list[Output]) -> Files:
     """A second output gets the melody alone."""
     if len(outputs) > 1:
-        melograft.render_wav(melograft.melody_alone(song, sung_melody(song, path, part)), outputs[1])
-    melograft.render_wav(song, outputs[0])
-    return outputs
+        extract(file, outputs[1:])
+    copy(file, outputs[0])
+    return tuple(output.path for output in outputs)
 
 
-def _candidates(song: Song, path: Path, outputs: Files) -> tuple[Candidate, ...]:
-    melody = rank_parts(song)
+def copy(file: SongFile, output: Output, *, notes_only: bool = False) -> None:
+    if output.format is Format.PROJECT:
+        output.write_project(file.project)
+    else:
+        output.write(file.heard, notes_only=notes_only)
+
+
+def _candidates(file: SongFile, outputs: list[Output]) -> tuple[Candidate, ...]:
+    melody = file.ranking
     ranked = [] if melody.part is None else [index for index in (melody.part, melody.runner_up) if index is not None]
-    parts = ((song.parts[index], melody.confidences[index]) for index in ranked)
+    parts = ((file.song.parts[index], melody.confidences[index]) for index in ranked)
     return tuple(Candidate(part.track, part.channel, part.name, confidence) for part, confidence in parts)
 
 
-def _planned(paths: tuple[str | Path, ...], folder: Path, endings: tuple[str, ...]) -> dict[Path, Files]:
-    if not (outputs := mirrored([Path(path) for path in paths], folder, endings)):
+def _planned(command: str, paths: tuple[str | Path, ...], folder: Path, endings: list[str]) -> dict[Path, list[Output]]:
+    if not (places := mirrored(command, [Path(path) for path in paths], folder, endings)):
         raise UnreadableMidi(f"There are no MIDI files in {', '.join(map(str, paths))}.")
-    return outputs
+    return {song: [Output.of(command, song, place) for place in places[song]] for song in places}
 
 
-def _in_new_folder(write: Callable[[Song, Path, Files], Files], song: Song, path: Path, outputs: Files) -> Files:
-    try:
-        outputs[0].parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UnwritableFile(f"Cannot make the folder {outputs[0].parent}: {error.strerror}.") from error
-    return write(song, path, outputs)
-
-
-def _attempt[Result](
-    work: Callable[[Song, Path, Files], Result], path: Path, outputs: Files, here: Path
-) -> Outcome[Result]:
+def _attempt[Result](work: Work[Result], path: Path, outputs: list[Output], here: Path) -> Outcome[Result]:
     try:
         with chdir(here):  # workers outlive a run, and stay in the folder that they started in
-            song = open_song(path)
-            return Outcome(path, work(song, path, outputs), notices=song.notices)
+            for output in outputs:
+                output.check()
+            file = open_file(path)
+            return Outcome(path, work(file, outputs), notices=file.song.notices)
     except EngineError as error:
         return Outcome(path, error=str(error))
     except Exception as bug:  # one song's fault must not cost the other ten thousand

@@ -57,13 +57,19 @@ def test_the_windows_process_loads_no_torch():
     ("command", "unloaded"),
     [
         (["--help"], {QT, "torch"}),
-        (["export", "{song}", "-o", "{out}"], {QT, "torch"}),
-        (["render", "{song}", "-o", "{out}"], {QT, "torch"}),
-        (["graft", "{song}", "--form", "A2", "-o", "{out}"], {QT}),
+        (["export", "{song}", "-o", "{out}.mid"], {QT, "torch"}),
+        (["render", "{song}", "-o", "{out}.wav"], {QT, "torch"}),
+        (["graft", "{song}", "--form", "A2", "-o", "{out}.mid"], {QT}),
     ],
     ids=["help", "export", "render", "graft"],
 )
 def test_a_command_loads_only_what_it_needs(command, unloaded, examples, tmp_path):
     arguments = [word.format(song=examples["Ode to Joy"], out=tmp_path / "out") for word in command]
     assert not unloaded & loaded_by(f"from melograft.cli import main; main({arguments})")
-    assert (tmp_path / "out").exists() == ("-o" in command)
+    assert any(tmp_path.iterdir()) == ("-o" in command)
+
+
+def test_a_file_in_the_way_is_refused_before_the_models_load(examples, tmp_path):
+    (tmp_path / "take-2.mid").write_text("mine")
+    arguments = ["vary", str(examples["Ode to Joy"]), "--takes", "2", "-o", str(tmp_path / "take.mid")]
+    assert "torch" not in loaded_by(f"from melograft.cli import main; main({arguments})")

@@ -15,13 +15,12 @@ from melograft.collection import Candidate, Outcome
 from melograft.engine.music.instruments import part_name
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
-from melograft.songs import melody_of
 
 _CHART_WIDTH = 4  # bars to a line, as on a lead sheet
 
 
 def find(
-    paths: Annotated[list[Path], typer.Argument(help="MIDI files, or folders to search for them.")],
+    paths: Annotated[list[Path], typer.Argument(help="MIDI or project files, or folders to search for MIDI files.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each file.")] = False,
 ) -> None:
     """Name the melody part of each file."""
@@ -34,8 +33,8 @@ def analyse(
     part: PartOption = None,
 ) -> None:
     """Show a song's parts, key, chords and phrases."""
-    song = opened(file)
-    sheet = melograft.analyse(song, melody_of(song, part))
+    source = opened(file, part)
+    song, sheet = source.song, source.sheet
     if as_json:
         say(json.dumps(_as_object(song, sheet)))
     else:

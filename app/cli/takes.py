@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,25 +11,30 @@ import typer
 
 import melograft
 from melograft.cli.bars import sheet_bars
+from melograft.cli.output import checked_outputs
 from melograft.cli.terminal import PartOption, opened, say, warn
 from melograft.engine.errors import InvalidInput, NoMelody
-from melograft.engine.files.atomic import protect
-from melograft.engine.files.export import export_midi
+from melograft.engine.files.formats import Format
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, ChordSource, Locks, Pattern, Progression, Take
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_form, parse_key, parse_pitch_range
-from melograft.songs import sung_melody
+from melograft.outputs import Output
+lazy from melograft.engine.editing.project import Piece, Project
+lazy from melograft.engine.editing.takes import Order, as_song, piece_for
 
 
 def _text(name: str, metavar: str, help: str) -> object:
     return typer.Option(name, metavar=metavar, help=help)
 
 
-Output = Annotated[
-    Path, typer.Option("-o", "--output", help="The MIDI file to write. More takes get -2, -3 and so on.")
+Target = Annotated[
+    str,
+    typer.Option(
+        "-o", "--output", metavar="FILE", help="A .mid or .wav file, then -2, -3 and so on; or one .melograft project."
+    ),
 ]
 Bars = Annotated[str | None, _text("--bars", "9-16", "Use only these bars of the song.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The same seed gives the same takes.")]
@@ -48,7 +53,7 @@ Explain = Annotated[bool, typer.Option("--explain", help="Print where each bar c
 def graft(
     content: Annotated[Path, typer.Argument(help="The song whose material is used.")],
     form: Annotated[str, _text("--form", "REFERENCE", 'A song, or a typed form: AABA, "A8 A8 B4 A8", sentence.')],
-    output: Output,
+    output: Target,
     bars: Bars = None,
     form_bars: Annotated[str | None, _text("--form-bars", "1-8", "Use only these bars of the reference.")] = None,
     seed: Seed = 0,
@@ -64,7 +69,7 @@ def graft(
     explain: Explain = False,
 ) -> None:
     """Put one song's material into another song's form."""
-    outputs = _outputs(output, count, [content, Path(form)])
+    outputs = _outputs("graft", [content, Path(form)], output, count)
     wishes = _Wishes.typed(chords, key, pitch_range)
     reference: Sheet | Form
     if os.path.isfile(form) or re.search(r"\.\w{2,}$|^[~.]*[/\\]", form):
@@ -74,12 +79,15 @@ def graft(
         reference = _typed_form(form, form_bars, wishes.chords)
         source = _Source.opened(content, part, bars)
     brief = wishes.brief(source.sheet, freedom, pattern, humanise)
-    _write(melograft.graft(source.sheet, reference, brief, seed, count), outputs, explain)
+    job = partial(melograft.graft, source.sheet, reference, brief, seed, count)
+    recipe = f"{source.song.title} in the form of {reference if isinstance(reference, Form) else reference.song.title}"
+    order = Order(job, source.piece, recipe, batch=0, lead_in=0, first_bar=source.chosen.start, same_bars=False)
+    _write(order, outputs, count, explain)
 
 
 def vary(
     file: Annotated[Path, typer.Argument(help="The song to vary.")],
-    output: Output,
+    output: Target,
     bars: Bars = None,
     seed: Seed = 0,
     count: Count = 1,
@@ -101,7 +109,7 @@ def vary(
     explain: Explain = False,
 ) -> None:
     """New material in the same form, or the same tune over other chords."""
-    outputs = _outputs(output, count, [file])
+    outputs = _outputs("vary", [file], output, count)
     wishes = _Wishes.typed(chords or ChordSource.FOLLOW, key, pitch_range)
     if wishes.chords == ChordSource.REFERENCE:
         raise InvalidInput("vary has no reference to take chords from. Type the chords, or use graft.")
@@ -113,7 +121,11 @@ def vary(
     if freedom is None:
         freedom = 0 if (chords or key) and not only else Brief.freedom
     brief = wishes.brief(source.sheet, freedom, pattern, humanise)
-    _write(melograft.vary(source.sheet, brief, locks, seed, count), outputs, explain)
+    job = partial(melograft.vary, source.sheet, brief, locks, seed, count)
+    whole = bars is None
+    lead_in = source.piece.lead_in if whole else 0
+    order = Order(job, source.piece, f"{source.song.title}, varied", 0, lead_in, source.chosen.start, same_bars=whole)
+    _write(order, outputs, count, explain)
 
 
 @dataclass(frozen=True)
@@ -143,19 +155,21 @@ class _Source:
     """A song cut to the chosen bars. Typed bar numbers still count from the start of its file."""
 
     song: Song
+    piece: Piece
     whole: Sheet
     chosen: range
     sheet: Sheet
 
     @classmethod
     def opened(cls, path: Path, part: int | None, bars: str | None) -> _Source:
-        song = opened(path)
-        whole = melograft.analyse(song, sung_melody(song, path, part))
+        file = opened(path, part)
+        file.require_melody()
+        song, whole = file.song, file.sheet
         chosen = range(whole.song.bar_count) if bars is None else sheet_bars(bars, song, whole)
         sheet = whole if bars is None else whole.of_bars(chosen)
         if not len(sheet.tune):
             raise NoMelody(f"{path.name} has no melody in bars {bars}.")
-        return cls(song, whole, chosen, sheet)
+        return cls(song, replace(as_song(file.piece, 1), locks=Locks()), whole, chosen, sheet)
 
     def bars(self, typed: str) -> frozenset[int]:
         """`1-6,9` or `all`, as bars of `sheet`."""
@@ -197,23 +211,35 @@ def _typed_form(typed: str, bars: str | None, chords: ChordSource | Progression)
     return form.of_bars(chosen)
 
 
-def _outputs(output: Path, count: int, inputs: list[Path]) -> list[Path]:
-    if os.path.isdir(output):
-        raise InvalidInput(f"{output} is a folder. Give -o a file name, such as take.mid.")
-    outputs = [output, *(output.with_stem(f"{output.stem}-{number}") for number in range(2, count + 1))]
-    protect(inputs, outputs)
-    return outputs
+def _outputs(command: str, inputs: list[Path], typed: str, count: int) -> list[Output]:
+    """A file for each take, or one project for them all."""
+    numbers = () if Format.PROJECT.matches(typed) else range(2, count + 1)
+    return checked_outputs(command, inputs, typed, [f"-{number}" for number in numbers])
 
 
-def _write(takes: Iterator[Take], outputs: list[Path], explain: bool) -> None:
-    written = 0
-    for take, output in zip(takes, outputs, strict=False):
-        export_midi(take.sheet, output)
-        written += 1
-        say(str(output))
+def _write(order: Order, outputs: list[Output], count: int, explain: bool) -> None:
+    """Each take becomes a piece as it would in the window, so that its file holds what the window would export."""
+    project, made = Project((order.content,)).showing(order.content.id), 0
+    as_project = outputs[0].format is Format.PROJECT
+    for take in order.job():
+        if not (piece := piece_for(take, order, project, len(project.pieces) + 1)):
+            continue
+        if as_project:
+            project = project.added(piece)
+        else:
+            outputs[made].write(piece.heard)
+            say(str(outputs[made].path))
+        made += 1
         if explain:
-            labels = {phrase.first_bar: phrase.label for phrase in take.sheet.form.phrases}
-            say(f"  Form {take.sheet.form}, followed to {take.form_match:.0%}")
-            say(*(f"  {labels.get(bar, ''):3} {bar + 1:3}  {origin}" for bar, origin in enumerate(take.origins)))
-    if written < len(outputs):
-        warn(f"These limits left room for only {written} of the {len(outputs)} takes.")
+            _explain(take)
+    if project.takes:
+        outputs[0].write_project(project.showing(project.takes[0].id))
+        say(str(outputs[0].path))
+    if made < count:
+        warn(f"These limits left room for only {made} of the {count} takes.")
+
+
+def _explain(take: Take) -> None:
+    labels = {phrase.first_bar: phrase.label for phrase in take.sheet.form.phrases}
+    say(f"  Form {take.sheet.form}, followed to {take.form_match:.0%}")
+    say(*(f"  {labels.get(bar, ''):3} {bar + 1:3}  {origin}" for bar, origin in enumerate(take.origins)))

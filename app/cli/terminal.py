@@ -11,8 +11,7 @@ lazy from rich.progress import MofNCompleteColumn, Progress
 
 from melograft.collection import Outcome, Run
 from melograft.engine.files.midi_in import printable
-from melograft.engine.music.song import Song
-from melograft.songs import open_song
+from melograft.song_file import SongFile, open_file
 
 PartOption = Annotated[
     int | None, typer.Option("--part", metavar="N", help="Take the melody from this part, as `analyse` numbers them.")
@@ -27,11 +26,11 @@ def warn(*lines: str) -> None:
     _write(sys.stderr, lines)
 
 
-def opened(path: Path) -> Song:
-    """The file's song, after saying what had to be repaired."""
-    song = open_song(path)
-    _warn_of_repairs(path, song.notices)
-    return song
+def opened(path: Path, part: int | None = None) -> SongFile:
+    """The file, after saying what had to be repaired."""
+    file = open_file(path, part)
+    _warn_of_repairs(path, file.song.notices)
+    return file
 
 
 def follow[Result](run: Run[Result], doing: str, report: Callable[[Outcome[Result]], None]) -> None:

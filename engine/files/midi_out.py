@@ -9,6 +9,7 @@ import numpy as np
 
 from melograft.engine.errors import UnwritableFile
 from melograft.engine.files.atomic import replacing
+from melograft.engine.files.formats import Format
 from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
 from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PRESSURE, PROGRAM
 from melograft.engine.music.notes import Ints
@@ -21,6 +22,7 @@ _LONGEST_DELTA = 0x0FFFFFFF
 
 def write_midi(song: Song, path: str | Path, *, notes_only: bool = False) -> None:
     """`notes_only` leaves out tempo, programs and controllers, so that a DAW's own settings stand."""
+    Format.MIDI.require(path)
     end = int(song.bar_lines[-1])
     if end > _LONGEST_DELTA:
         raise UnwritableFile(f"Cannot write {path}: the song is too long for a MIDI file of its resolution.")

@@ -28,7 +28,7 @@ def test_a_second_run_finds_its_songs_after_a_change_of_folder(here, monkeypatch
 
 
 def test_a_bug_met_in_one_song_does_not_stop_the_run(here):
-    run = Run(lambda song, path, outputs: 1 / (song.title == "green"), {Path("ode.mid"): (), Path("green.mid"): ()})
+    run = Run(lambda file, outputs: 1 / (file.song.title == "green"), {Path("ode.mid"): [], Path("green.mid"): []})
     failed, done = run
     assert "ode.mid" in failed.error and "ZeroDivisionError" in failed.error
     assert done.result == 1

@@ -27,7 +27,7 @@ COMMANDS = {
     "`analyse`": ["-m", "melograft", "analyse", "{song}"],
     "`graft --form AABA`": ["-m", "melograft", "graft", "{song}", "--form", "AABA", "-o", "{out}"],
     "`vary`": ["-m", "melograft", "vary", "{song}", "-o", "{out}"],
-    "`render`": ["-m", "melograft", "render", "{song}", "-o", "{out}"],
+    "`render`": ["-m", "melograft", "render", "{song}", "-o", "{out}.wav"],
 }
 
 
@@ -82,7 +82,7 @@ def calls(path, out):
 
 def main(data):
     with tempfile.TemporaryDirectory() as folder:
-        paths, out = list(three_sizes(data, Path(folder))), Path(folder, "out")
+        paths, out = list(three_sizes(data, Path(folder))), Path(folder, "out.mid")
         songs = map(melograft.read_midi, paths)
         sizes = " | ".join(f"{s.bar_count} bars, {sum(len(part.notes) for part in s.parts):,} notes" for s in songs)
         print(f"| Command, from a cold start | {sizes} |\n|---|---|---|---|")

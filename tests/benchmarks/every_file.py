@@ -17,7 +17,7 @@ from pathlib import Path
 
 from melograft import read_midi
 from melograft.cli import main as melograft
-from melograft.songs import midi_files
+from melograft.folders import midi_files
 
 FOLDERS, GRAFTS = ("midi-test-files", "cases/track", "melody-tracks/test"), 300
 

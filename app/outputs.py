@@ -1,0 +1,100 @@
+"""The one way out for a command: the suffix chooses the format, and no file is replaced that nobody named."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from melograft.engine.errors import UnwritableFile
+from melograft.engine.files.formats import Format
+from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.song import Song
+from melograft.receipts import is_as_written, keep_receipt
+lazy from melograft.engine.editing.project import Piece, Project
+lazy from melograft.engine.files.export import exported_song
+lazy from melograft.engine.files.midi_out import write_midi
+lazy from melograft.engine.files.project import write_project
+lazy from melograft.engine.live import render
+
+
+def write(music: Song | Sheet, path: str | Path) -> None:
+    """MIDI, audio or a project, as the suffix says. A sheet brings its key and phrases."""
+    Output(Path(path), "write", named=True).write(music)
+
+
+def render_wav(
+    song: Song, path: str | Path, soundfont: Path | None = None, progress: Callable[[float], None] | None = None
+) -> None:
+    """16-bit stereo, under no other suffix than .wav. `progress` is told the share done."""
+    Format.WAV.require(path)
+    render.render_wav(song, path, soundfont, progress)
+
+
+@dataclass(frozen=True)
+class Output:
+    """The same command on the same song counts as the same run, so that another seed or option can be tried."""
+
+    path: Path
+    command: str
+    song: str = ""  # its real path
+    named: bool = False  # by the user, letter for letter
+
+    @classmethod
+    def of(cls, command: str, song: Path, path: Path, *, named: bool = False) -> Output:
+        return cls(path, command, os.path.realpath(song), named)
+
+    @property
+    def format(self) -> Format:
+        return Format.of(self.path)
+
+    def beside(self, ending: str) -> Output:
+        """A further file, such as `take-2.mid`."""
+        return replace(self, path=self.path.with_stem(self.path.stem + ending), named=False)
+
+    def check(self) -> None:
+        """Refuse what can be known to fail or to lose work. Cheap, so that it can go before the models."""
+        path = self.path
+        if os.path.lexists(path) and not os.path.isfile(os.path.realpath(path)):
+            raise UnwritableFile(f"Cannot write {path}: it is not an ordinary file.")
+        if self.named and not os.path.isdir(path.parent):
+            raise UnwritableFile(f"Cannot write {path}: there is no folder {path.parent}.")
+        if self._needs_receipt and os.path.lexists(path) and not is_as_written(path, self.command, self.song):
+            cause = "is a project" if self.named else "already exists"
+            raise UnwritableFile(
+                f"{path} {cause}, and is not as this command left it, so it is kept. Move it, or write elsewhere."
+            )
+
+    def write(self, music: Song | Sheet, *, notes_only: bool = False) -> None:
+        if self.format is Format.PROJECT:
+            piece = Piece.unread(1, music.song if isinstance(music, Sheet) else music)
+            if isinstance(music, Sheet):
+                piece = replace(piece, sheet=music, pending=frozenset())
+            self.write_project(Project((piece,)).showing(piece.id))
+            return
+        song = exported_song(music) if isinstance(music, Sheet) else music
+        with self._writing():
+            if self.format is Format.WAV:
+                render_wav(song, self.path)
+            else:
+                write_midi(song, self.path, notes_only=notes_only)
+
+    def write_project(self, project: Project) -> None:
+        with self._writing():
+            write_project(project, self.path)
+
+    @property
+    def _needs_receipt(self) -> bool:
+        """A project holds far more than a command would put back, so naming it is not enough."""
+        return self.format is Format.PROJECT or not self.named
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        self.check()  # a file may have come during the wait for the models
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UnwritableFile(f"Cannot make the folder {self.path.parent}: {error.strerror}.") from error
+        yield
+        if self._needs_receipt:
+            keep_receipt(self.path, self.command, self.song)

@@ -1,0 +1,156 @@
+"""The one way in for a file that a command is given. What a project knows of its song outranks the models."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import melograft
+from melograft.engine.errors import InvalidInput, NoMelody, UnreadableProject
+from melograft.engine.files.formats import Format
+from melograft.engine.files.midi_in import printable, read_midi
+from melograft.engine.music.sheet import Melody, Sheet
+from melograft.engine.music.song import Song
+lazy from melograft.engine.editing.corrections import with_melody
+lazy from melograft.engine.editing.jobs import detect
+lazy from melograft.engine.editing.project import Aspect, Piece, Project
+lazy from melograft.engine.editing.reading import next_aspects, with_detected
+lazy from melograft.engine.files.project import read_project
+lazy from melograft.engine.melody.find import rank_parts, tune_of_part
+
+
+def read_song(path: str | Path) -> Song:
+    """A MIDI file's song, or a project's current take or song as it is heard."""
+    return open_file(Path(path)).heard
+
+
+def read_sheet(path: str | Path) -> Sheet:
+    """A MIDI file analysed, or a project's current take or song with its corrections."""
+    return open_file(Path(path)).sheet
+
+
+def open_file(path: Path, part: int | None = None) -> SongFile:
+    """`part` has the melody, and counts from 1 as `analyse` lists them."""
+    if not Format.PROJECT.matches(path):
+        return SongFile(path, read_midi(path), part)
+    project = read_project(path)
+    if not (piece := project.piece(project.shown)):
+        raise UnreadableProject(f"{printable(path.name)} has no song in it.")
+    return _Saved(path, replace(piece.song, title=piece.full_title), part, piece, project)
+
+
+@dataclass(frozen=True)
+class SongFile:
+    """The models load only for what is asked of it."""
+
+    path: Path
+    song: Song
+    part: int | None
+
+    def __post_init__(self) -> None:
+        parts = self.song.parts
+        if self.part is not None and (not 1 <= self.part <= len(parts) or parts[self.part - 1].drums):
+            raise InvalidInput(
+                f"{self.song.title} has no pitched part {self.part}; `melograft analyse` lists its parts."
+            )
+
+    @property
+    def heard(self) -> Song:
+        return self.song
+
+    @property
+    def ranking(self) -> Melody:
+        """The melody's part and confidences, which are known sooner than its notes."""
+        return rank_parts(self.song)
+
+    @cached_property
+    def melody(self) -> Melody:
+        if self.part is None:
+            return melograft.find_melody(self.song)
+        return self._certain(Melody(tune_of_part(self.song, self.part - 1), self.part - 1))
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return melograft.analyse(self.song, self.melody)
+
+    @property
+    def piece(self) -> Piece:
+        """As the window would hold it, with nothing left to detect."""
+        return replace(Piece.unread(1, self.song), sheet=self.sheet, pending=frozenset())
+
+    @property
+    def project(self) -> Project:
+        """For writing as one. It waits for no model: the window reads the rest."""
+        return Project((Piece.unread(1, self.song),)).showing(1)
+
+    @property
+    def melody_alone(self) -> Song:
+        self.require_melody()
+        return melograft.melody_alone(self._unmuted, self.melody)
+
+    def require_melody(self) -> None:
+        if not len(self.song.pitched_notes):
+            raise NoMelody(f"{self.path.name} has no melody: it holds only drums.")
+        if not self.melody.note_ids:
+            raise NoMelody(f"{self.path.name} has no melody: none of its parts plays a tune. Choose one with --part.")
+
+    @property
+    def _unmuted(self) -> Song:
+        return self.song
+
+    def _certain(self, melody: Melody) -> Melody:
+        return replace(melody, confidences=tuple(float(i == melody.part) for i in range(len(self.song.parts))))
+
+
+@dataclass(frozen=True)
+class _Saved(SongFile):
+    """A project's piece. The models read only what they had not reached when it was saved."""
+
+    saved: Piece
+    whole: Project
+
+    @property
+    def heard(self) -> Song:
+        return self.saved.heard.song
+
+    @property
+    def ranking(self) -> Melody:
+        return self.melody
+
+    @cached_property
+    def melody(self) -> Melody:
+        piece = self._with_melody
+        melody = piece.sheet.melody
+        if Aspect.MELODY in piece.corrected or not melody.confidences:
+            return self._certain(melody)
+        added_since = len(self.song.parts) - len(melody.confidences)
+        return replace(melody, confidences=melody.confidences + (0.0,) * added_since)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        sheet = self.piece.sheet
+        return replace(sheet, song=replace(sheet.song, title=self.song.title), melody=self.melody)
+
+    @cached_property
+    def piece(self) -> Piece:
+        piece = self._with_melody
+        return _read_further(piece) if piece.pending else piece
+
+    @property
+    def project(self) -> Project:
+        return self.whole
+
+    @cached_property
+    def _with_melody(self) -> Piece:
+        if self.part is not None:
+            return with_melody(self.saved, self.part - 1, tune_of_part(self.song, self.part - 1))
+        return _read_further(self.saved) if Aspect.MELODY in self.saved.pending else self.saved
+
+    @property
+    def _unmuted(self) -> Song:
+        mix = self.saved.mix
+        strips = tuple(replace(strip, muted=False, solo=False) for strip in mix.strips)
+        return replace(mix, strips=strips).applied(self.song)
+
+
+def _read_further(piece: Piece) -> Piece:
+    return with_detected(piece, piece, next(detect(piece.sheet, next_aspects(piece))))

@@ -1,21 +1,21 @@
-"""Choose the tune's part, by weighing what is heard, the names and the lyrics."""
+"""Choose the tune's part, by weighing the models' vote, the names and the lyrics."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from melograft.engine.melody.cells import Cells, cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
+from melograft.engine.melody.features.cells import Cells, cut_into_cells
+from melograft.engine.melody.features.lines import doubling_share, is_single_line, notes_per_strike
 from melograft.engine.melody.following import follow_tune
-from melograft.engine.melody.hearing import heard_odds
 from melograft.engine.melody.inner_line import inner_line
-from melograft.engine.melody.lines import doubling_share, is_single_line, notes_per_strike
 from melograft.engine.melody.odds import log_shares
+from melograft.engine.melody.vote import voted_odds
 from melograft.engine.music.notes import Flags, Floats, Notes
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 
-HIDDEN_TUNE_CHANCE = 0.98  # that a second hearing must reach, since the top of any chords is something like a tune
+HIDDEN_TUNE_CHANCE = 0.98  # that a part's inner line must reach, since the top of any chords is something like a tune
 
 _CERTAIN = 6.0  # log odds
 _BASS_PITCH = 48
@@ -30,7 +30,7 @@ class Choice:
     chances: Floats  # for each of `cells.parts`; what is left of 1 is the chance of no tune
     cell_odds: Floats
     declared: bool  # the song says which part is the tune: by the name Melody, or by being one bare line
-    hidden: bool  # the tune was heard only once its part's accompaniment was set apart
+    hidden: bool  # the tune was found only once its part's accompaniment was set apart
 
     @cached_property
     def carries(self) -> Flags:
@@ -42,10 +42,10 @@ def choose_part(song: Song) -> Choice:
     """The song must have a pitched note."""
     cells = cut_into_cells(song)
     parts = [song.parts[index] for index in cells.parts]
-    heard, cell_odds = heard_odds(cells)
+    voted, cell_odds = voted_odds(cells)
     part_agreement, cell_agreement = lyric_agreement(cells)
     sung, named = lyric_odds(part_agreement), np.array([name_odds(part.name) for part in parts])
-    odds = heard + sung
+    odds = voted + sung
     declared = _declared(song, parts, _chances(odds), sung)
     odds += named
     if declared is not None:
@@ -53,7 +53,7 @@ def choose_part(song: Song) -> Choice:
     chances, hidden = _chances(odds), False
     if chances.sum() < 0.5:
         row = int(chances.argmax())
-        chance = _second_hearing(song, cells.parts[row])
+        chance = _inner_line_chance(song, cells.parts[row])
         if hidden := chance > HIDDEN_TUNE_CHANCE:
             chances *= 1 - chance
             chances[row] += chance
@@ -89,15 +89,15 @@ def _chances(odds: Floats) -> Floats:
     return np.exp(log_shares(np.append(odds, 0))[:-1])
 
 
-def _second_hearing(song: Song, index: int) -> float:
-    """The chance that the line inside this part is the tune. The part network hears only a part's top notes."""
+def _inner_line_chance(song: Song, index: int) -> float:
+    """The chance that the line inside this part is the tune. The part network sees only a part's top notes."""
     part = song.parts[index]
     inner = inner_line(part.notes, song.ticks_per_quarter)
     if inner.all() or not inner.any():
         return 0.0
     line, rest = (replace(part, notes=part.notes[which]) for which in (inner, ~inner))
     apart = replace(song, parts=(line, rest, *song.parts[:index], *song.parts[index + 1 :]))
-    return float(_chances(heard_odds(cut_into_cells(apart))[0])[0])
+    return float(_chances(voted_odds(cut_into_cells(apart))[0])[0])
 
 
 def _declared(song: Song, parts: list[Part], chances: Floats, sung: Floats) -> int | None:

@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from melograft.engine.melody.cells import Cells, frames_at, steps_at
+from melograft.engine.melody.features.cells import Cells, frames_at, steps_at
 from melograft.engine.music.notes import Flags, Floats, Ints
 
 _LEAST_SYLLABLES = 8

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from melograft.engine.melody.cells import pitched_parts
 from melograft.engine.melody.choice import Choice, choose_part
+from melograft.engine.melody.features.cells import pitched_parts
+from melograft.engine.melody.features.lines import changes, is_single_line, top_line
 from melograft.engine.melody.inner_line import inner_line
-from melograft.engine.melody.lines import changes, is_single_line, top_line
 from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.sheet import Melody
 from melograft.engine.music.song import Song

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from melograft.engine.melody.cells import Cells
-from melograft.engine.melody.lines import changes
+from melograft.engine.melody.features.cells import Cells
+from melograft.engine.melody.features.lines import changes
 from melograft.engine.music.notes import Flags, Floats
 
 # Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from melograft.engine.melody.layers import NORM_EPSILON, Array
-from melograft.engine.melody.line_features import LineFeatures
-from melograft.engine.melody.note_features import NoteFeatures
-from melograft.engine.melody.part_features import PartFeatures
+from melograft.engine.melody.features.line_features import LineFeatures
+from melograft.engine.melody.features.note_features import NoteFeatures
+from melograft.engine.melody.features.part_features import PartFeatures
+from melograft.engine.melody.networks.layers import NORM_EPSILON, Array
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.weights import best_device, save_weights
 
@@ -81,8 +81,8 @@ def note_loss[Features: (PartFeatures, LineFeatures, NoteFeatures)](
     net: TorchLayers, score: Callable[..., Tensor], batch: tuple[Features, Array]
 ) -> Tensor:
     """For a network that answers yes or no for each note. The batch's filler has no answers."""
-    heard, answers = batch
-    odds = score(net, type(heard)._make(map(net.tensor, heard)))[: len(answers)]
+    features, answers = batch
+    odds = score(net, type(features)._make(map(net.tensor, features)))[: len(answers)]
     return functional.binary_cross_entropy_with_logits(odds.float(), net.tensor(answers))
 
 
@@ -99,10 +99,10 @@ def with_gaps(measures: Floats, share: float, rng: Generator) -> Floats:
 
 def batched[Features: (PartFeatures, LineFeatures, NoteFeatures)](examples: list[Features]) -> Features:
     """The examples as one, and after them a filler that rounds the rows up to a multiple of `ROW_MULTIPLE`."""
-    spare = ROW_MULTIPLE - sum(len(heard[0]) for heard in examples) % ROW_MULTIPLE
+    spare = ROW_MULTIPLE - sum(len(features[0]) for features in examples) % ROW_MULTIPLE
 
     def column(name: str) -> NDArray[Any]:
-        arrays: list[NDArray[Any]] = [getattr(heard, name) for heard in examples]
+        arrays: list[NDArray[Any]] = [getattr(features, name) for features in examples]
         rows = 1 if name in _ONE_ROW_A_PART else spare
         arrays.append(np.zeros_like(arrays[0], shape=(rows, *arrays[0].shape[1:])))
         if arrays[0].dtype == np.int64:  # links and groups go on counting from the example before

@@ -11,8 +11,8 @@ from joblib import Memory
 
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.written_chords import block_chords, sound_of
+from melograft.engine.melody.features.lines import top_line
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.lines import top_line
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
 from melograft.engine.music.time import Metre, MetreChange, Timeline

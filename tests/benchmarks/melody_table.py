@@ -15,21 +15,21 @@ import torch
 import typer
 
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.melody.cells import cut_into_cells, pitched_parts
+from melograft.engine.melody.features.cells import cut_into_cells, pitched_parts
+from melograft.engine.melody.features.part_features import part_features
+from melograft.engine.melody.features.strikes import Strikes
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.hearing import sung_agreement
-from melograft.engine.melody.layers import NumpyLayers, trained_layers
-from melograft.engine.melody.part_features import part_features
-from melograft.engine.melody.part_network import PART_MODEL, score_parts
-from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.networks.layers import NumpyLayers, trained_layers
+from melograft.engine.melody.networks.part_network import PART_MODEL, score_parts
+from melograft.engine.melody.networks.part_trees import TREE_MODEL, tree_scores
+from melograft.engine.melody.vote import sung_agreement
 from melograft.engine.training.data.known_melody import known_melody, load_corpus, source_of
 from melograft.engine.training.melody.fit_parts import DROPOUT, train_parts
 from melograft.engine.training.torch_layers import TorchLayers
 
 
 class TimelessTorch(TorchLayers):
-    """Every layer that looks along time gives zeros, so each bar is heard alone until the song's score pools them."""
+    """Every layer that looks along time gives zeros, so each bar is scored alone until the song's score pools them."""
 
     def dense(self, name, x, width):
         return x.new_zeros(len(x), width) if "/time/" in name else super().dense(name, x, width)
@@ -40,12 +40,12 @@ class TimelessNumpy(NumpyLayers):
         return np.zeros((len(x), width), x.dtype) if "/time/" in name else super().dense(name, x, width)
 
 
-def heard(song):
+def features_of(song):
     return part_features(Strikes(cut_into_cells(song)))
 
 
 def by_network(layers, song):
-    return pitched_parts(song)[score_parts(layers, heard(song))[0].argmax()]
+    return pitched_parts(song)[score_parts(layers, features_of(song))[0].argmax()]
 
 
 def highest_mean_pitch(song):
@@ -53,7 +53,9 @@ def highest_mean_pitch(song):
 
 
 def boosted_trees(song):
-    return pitched_parts(song)[tree_scores(trained_layers(TREE_MODEL).weights, heard(song).part_statistics).argmax()]
+    return pitched_parts(song)[
+        tree_scores(trained_layers(TREE_MODEL).weights, features_of(song).part_statistics).argmax()
+    ]
 
 
 def line_network(song):
@@ -71,7 +73,7 @@ def bar_accuracy(layers, songs):
     right = []
     for known in songs:
         cells = cut_into_cells(known.song)
-        odds = score_parts(layers, heard(known.song))[1]
+        odds = score_parts(layers, features_of(known.song))[1]
         best = np.full(cells.frame.max() + 1, -np.inf)
         np.maximum.at(best, cells.frame, odds)
         sung = np.isin(np.array(cells.parts)[cells.part], known.sung)

@@ -10,8 +10,8 @@ from statistics import mean
 import numpy as np
 import typer
 
+from melograft.engine.melody.features.lines import is_single_line
 from melograft.engine.melody.find import find_melody, rank_parts
-from melograft.engine.melody.lines import is_single_line
 from melograft.engine.training.data import rearranging
 from melograft.engine.training.data.known_melody import load_corpus
 from melograft.engine.training.melody_notes.fit_notes import line_f1

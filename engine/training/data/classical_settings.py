@@ -10,7 +10,7 @@ from itertools import pairwise, starmap
 import numpy as np
 from numpy.random import Generator
 
-from melograft.engine.melody.lines import changes, top_line
+from melograft.engine.melody.features.lines import changes, top_line
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints, Notes, folded
 from melograft.engine.music.song import Part, Song

@@ -9,8 +9,8 @@ from rich.progress import track
 
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.melody.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.evidence import lyric_agreement
+from melograft.engine.melody.features.cells import cut_into_cells, pitched_parts
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import MELODY_NAME, Song
 from melograft.engine.training.data.split import song_files

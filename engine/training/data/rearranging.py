@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from melograft.engine.melody.cells import pitched_parts
-from melograft.engine.melody.lines import changes, doubling_share, notes_per_strike, strike_starts, top_line
+from melograft.engine.melody.features.cells import pitched_parts
+from melograft.engine.melody.features.lines import changes, doubling_share, notes_per_strike, strike_starts, top_line
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.notes import Flags, Ints, Notes
 from melograft.engine.music.song import Part, Song

@@ -165,6 +165,6 @@ def agreement(songs: Iterable[KnownHarmony], network: HarmonyNetwork | None = No
         if labelled.keys:
             keys.append(found.key == Harmony(labelled.keys).key)
         for start, end, wanted in labelled.chords:
-            heard = map(found.chord_at, range(start + quarter // 4, end, quarter))
-            chords += [chord is not None and sound_of(chord) == sound_of(wanted) for chord in heard]
+            beats = map(found.chord_at, range(start + quarter // 4, end, quarter))
+            chords += [chord is not None and sound_of(chord) == sound_of(wanted) for chord in beats]
     return {"key": float(np.mean(keys)), "chords": float(np.mean(chords))}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from melograft.engine.melody.part_network import PART_MODEL
+from melograft.engine.melody.networks.part_network import PART_MODEL
 from melograft.engine.training.data.known_melody import load_corpus
 from melograft.engine.training.melody.fit_parts import DROPOUT, STEPS, train_parts
 from melograft.engine.training.torch_layers import TorchLayers

@@ -10,10 +10,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from melograft.engine.melody.cells import cut_into_cells, frames_at, pitched_parts, steps_at
-from melograft.engine.melody.part_features import PartFeatures, part_features
-from melograft.engine.melody.part_network import score_parts
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.features.cells import cut_into_cells, frames_at, pitched_parts, steps_at
+from melograft.engine.melody.features.part_features import PartFeatures, part_features
+from melograft.engine.melody.features.strikes import Strikes
+from melograft.engine.melody.networks.part_network import score_parts
 from melograft.engine.music.notes import Floats
 from melograft.engine.music.song import Song
 from melograft.engine.training.data import rearranging
@@ -30,10 +30,10 @@ _CLASSICAL_SHARE = 0.08
 _DOUBT_IF_CERTAIN, _DOUBT = 0.005, 0.08
 
 
-class Lesson(NamedTuple):
+class PartExample(NamedTuple):
     """Of one song, or of a batch of them."""
 
-    heard: PartFeatures
+    features: PartFeatures
     part_share: Floats  # (parts,) of the tune's notes
     cell_share: Floats  # (cells,) of the tune's notes in that frame
     frame_weight: Floats  # (frames,)
@@ -41,19 +41,19 @@ class Lesson(NamedTuple):
     frame_doubt: Floats  # (frames,)
 
 
-def lesson(song: Song, known: KnownMelody) -> Lesson:
+def part_example(song: Song, known: KnownMelody) -> PartExample:
     cells = cut_into_cells(song)
-    heard = part_features(Strikes(cells))
+    features = part_features(Strikes(cells))
     in_cell = np.bincount(cells.note_cell, cells.notes[:, 4] == rearranging.TUNE)
-    in_frame = np.bincount(heard.frame, in_cell)
+    in_frame = np.bincount(features.frame, in_cell)
     # Words sung while the tune's part rests belong to a second singer, so such a frame teaches nothing.
     syllables = np.bincount(frames_at(steps_at(known.syllables, cells.lines)), minlength=len(cells.lines))
     weight = (in_frame > 0) | (syllables[np.unique(cells.frame)] < 2)
     doubt = _DOUBT_IF_CERTAIN if known.certain else _DOUBT
-    return Lesson(
-        heard,
+    return PartExample(
+        features,
         np.bincount(cells.part, in_cell) / max(in_cell.sum(), 1),
-        in_cell / np.maximum(in_frame, 1)[heard.frame],
+        in_cell / np.maximum(in_frame, 1)[features.frame],
         weight / max(weight.sum(), 16),
         np.array([doubt]),
         np.full(len(weight), doubt),
@@ -102,27 +102,29 @@ def _among_backing(song: Song, backing: list[int], rng: Generator) -> Song:
     return rearranging.taken_over(band, 1) if draw < 0.73 else rearranging.merged(band, [1])
 
 
-def drawn_lessons(pools: list[list[KnownMelody]], rng: Generator) -> Lesson:
+def drawn_examples(pools: list[list[KnownMelody]], rng: Generator) -> PartExample:
     """A batch, from a pool for each source."""
     chosen = rng.choice(len(pools), BATCH_SONGS, p=list(_SOURCE_SHARES.values()))
     songs = [pools[pool][rng.integers(len(pools[pool]))] for pool in chosen]
-    heard, *answers = zip(*(lesson(rearranged(known, rng), known) for known in songs), strict=True)
-    half_heard = [
+    features, *answers = zip(*(part_example(rearranged(known, rng), known) for known in songs), strict=True)
+    thinned = [
         each._replace(
             part_statistics=with_gaps(each.part_statistics, GAPS, rng),
             cell_statistics=with_gaps(each.cell_statistics, GAPS, rng),
         )
-        for each in heard
+        for each in features
     ]
-    return Lesson(batched(half_heard), *(np.concatenate(x, dtype=np.float32) for x in answers))
+    return PartExample(batched(thinned), *(np.concatenate(x, dtype=np.float32) for x in answers))
 
 
-def lessons_loss(net: TorchLayers, lessons: Lesson) -> Tensor:
-    part_scores, cell_scores = score_parts(net, PartFeatures._make(map(net.tensor, lessons.heard)))
-    part_share, cell_share, frame_weight, doubt, frame_doubt = map(net.tensor, lessons[1:])
+def examples_loss(net: TorchLayers, examples: PartExample) -> Tensor:
+    part_scores, cell_scores = score_parts(net, PartFeatures._make(map(net.tensor, examples.features)))
+    part_share, cell_share, frame_weight, doubt, frame_doubt = map(net.tensor, examples[1:])
     parts, cells = len(part_share), len(cell_share)
-    in_songs = _surprise(part_scores[:parts], part_share, net.tensor(lessons.heard.song[:parts]), doubt, of_songs=True)
-    in_frames = _surprise(cell_scores[:cells], cell_share, net.tensor(lessons.heard.frame[:cells]), frame_doubt)
+    in_songs = _surprise(
+        part_scores[:parts], part_share, net.tensor(examples.features.song[:parts]), doubt, of_songs=True
+    )
+    in_frames = _surprise(cell_scores[:cells], cell_share, net.tensor(examples.features.frame[:cells]), frame_doubt)
     return (in_songs.sum() + 2 * in_frames @ frame_weight) / len(doubt)
 
 
@@ -148,8 +150,8 @@ def train_parts(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, s
 
     def validate() -> dict[str, float]:
         right: dict[str, list[bool]] = {}
-        for known, heard in zip(held_out, checks, strict=True):
-            found = pitched_parts(known.song)[int(score_parts(net, heard)[0].argmax())]
+        for known, features in zip(held_out, checks, strict=True):
+            found = pitched_parts(known.song)[int(score_parts(net, features)[0].argmax())]
             right.setdefault(known.source, []).append(found == known.label)
             if known.sung:
                 right.setdefault("lyrics", []).append(found in known.sung)
@@ -157,5 +159,5 @@ def train_parts(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, s
 
     torch.manual_seed(0)
     score_parts(net, checks[0])
-    loss, draw = partial(lessons_loss, net), partial(drawn_lessons, pools)
+    loss, draw = partial(examples_loss, net), partial(drawn_examples, pools)
     fit(net, loss, validate, checkpoint, steps, learning_rate=2e-3, weight_decay=0.15, muon=True, draw=draw)

@@ -8,8 +8,8 @@ import torch
 import typer
 from rich.progress import track
 
-from melograft.engine.melody.cells import pitched_parts
-from melograft.engine.melody.line_network import LINE_MODEL, score_line
+from melograft.engine.melody.features.cells import pitched_parts
+from melograft.engine.melody.networks.line_network import LINE_MODEL, score_line
 from melograft.engine.training.data.known_melody import load_corpus
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_lines.contests import DROPOUT, STEPS, contest, stretches
@@ -18,17 +18,17 @@ from melograft.engine.weights import weights_path
 
 
 def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
-    """Train the network that hears which notes are sung. It needs the trees, and goes on from its checkpoint."""
+    """Train the network that tells which notes are sung. It needs the trees, and goes on from its checkpoint."""
     songs = [known for known in load_corpus(data, work) if known.sung and len(pitched_parts(known.song)) > 1]
     seen = [contest(known) for known in track(songs, "Finding rivals") if not known.held_out]
-    heard, answers = stretches([contest(known) for known in songs if known.held_out], np.random.default_rng(0))
+    features, answers = stretches([contest(known) for known in songs if known.held_out], np.random.default_rng(0))
     torch.manual_seed(0)
     net = TorchLayers(DROPOUT)
-    score_line(net, heard)
+    score_line(net, features)
     fit(
         net,
         partial(note_loss, net, score_line),
-        lambda: {"validation": float(note_loss(net, score_line, (heard, answers)))},
+        lambda: {"validation": float(note_loss(net, score_line, (features, answers)))},
         work / f"{LINE_MODEL}.pt",
         steps,
         learning_rate=3e-3,

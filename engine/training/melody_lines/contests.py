@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from melograft.engine.melody.cells import cut_into_cells
 from melograft.engine.melody.evidence import on_syllable
-from melograft.engine.melody.layers import trained_layers
-from melograft.engine.melody.line_features import LineFeatures, Setting
-from melograft.engine.melody.part_features import part_features
-from melograft.engine.melody.part_trees import TREE_MODEL, tree_scores
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.features.cells import cut_into_cells
+from melograft.engine.melody.features.line_features import LineContext, LineFeatures
+from melograft.engine.melody.features.part_features import part_features
+from melograft.engine.melody.features.strikes import Strikes
+from melograft.engine.melody.networks.layers import trained_layers
+from melograft.engine.melody.networks.part_trees import TREE_MODEL, tree_scores
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
 from melograft.engine.training.data import rearranging
@@ -43,7 +43,7 @@ def contest(known: KnownMelody) -> Contest:
 
 def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Floats]:
     """From each of some songs, two stretches of the tune and two of its rivals; and which notes are on a syllable."""
-    heard, answers = [], []
+    drawn_lines, answers = [], []
     for index in rng.choice(len(contests), BATCH_SONGS):
         song, syllables, rivalry = contests[index]
         # Or the network would take any short file for an introduction.
@@ -52,12 +52,12 @@ def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Fl
             song = clip if len(clip.parts[0].notes) else song
         cells = cut_into_cells(rearranging.covered(song, rng))
         strikes, sung = Strikes(cells), on_syllable(cells, syllables)
-        setting, drawn = Setting(strikes), (0, 0, *rng.choice(len(rivalry), 2, p=rivalry))
+        context, drawn = LineContext(strikes), (0, 0, *rng.choice(len(rivalry), 2, p=rivalry))
         parts = [cells.parts.index(part) for part in drawn if part in cells.parts]
-        lines = {part: setting.measures(part) for part in set(parts)}
+        lines = {part: context.measures(part) for part in set(parts)}
         for part in parts:
             line = lines[part]
             stretch = some_stretch(len(line), min(len(line), STRETCH_NOTES), rng)
-            heard.append(LineFeatures.of(with_gaps(line[stretch], GAPS, rng)))
+            drawn_lines.append(LineFeatures.of(with_gaps(line[stretch], GAPS, rng)))
             answers.append(sung[strikes.part == part][stretch])
-    return batched(heard), np.concatenate(answers, dtype=np.float32).clip(_DOUBT, 1 - _DOUBT)
+    return batched(drawn_lines), np.concatenate(answers, dtype=np.float32).clip(_DOUBT, 1 - _DOUBT)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from melograft.engine.melody.note_network import NOTE_MODEL
+from melograft.engine.melody.networks.note_network import NOTE_MODEL
 from melograft.engine.training.data.known_melody import load_corpus
 from melograft.engine.training.melody_notes.fit_notes import DROPOUT, STEPS, train_notes
 from melograft.engine.training.torch_layers import TorchLayers

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
+from melograft.engine.melody.features.lines import doubling_share, is_single_line, top_line
+from melograft.engine.melody.features.note_features import NoteFeatures, note_features
 from melograft.engine.melody.inner_line import best_line
-from melograft.engine.melody.lines import doubling_share, is_single_line, top_line
-from melograft.engine.melody.note_features import NoteFeatures, note_features
-from melograft.engine.melody.note_network import score_notes
+from melograft.engine.melody.networks.note_network import score_notes
 from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
 from melograft.engine.training.data import rearranging
@@ -87,7 +87,7 @@ def line_f1(found: Notes, wanted: Notes) -> float:
 
 def drawn_parts(pools: list[list[KnownMelody]], rng: Generator) -> tuple[NoteFeatures, Floats]:
     """A batch, from a pool for each source, and which of its notes are the tune."""
-    heard, answers, room = [], [], BATCH_NOTES - 1
+    parts, answers, room = [], [], BATCH_NOTES - 1
     while room:
         pool = pools[rng.choice(len(pools), p=list(_SOURCE_SHARES.values()))]
         known = pool[rng.integers(len(pool))]
@@ -97,10 +97,10 @@ def drawn_parts(pools: list[list[KnownMelody]], rng: Generator) -> tuple[NoteFea
         )
         notes = replayed(notes[some_stretch(len(notes), count, rng)], quarter, rng)
         features, order = note_features(notes, quarter)
-        heard.append(features)
+        parts.append(features)
         answers.append(notes.id[order] == rearranging.TUNE)
         room -= count
-    return batched(heard), np.concatenate(answers, dtype=np.float32)
+    return batched(parts), np.concatenate(answers, dtype=np.float32)
 
 
 def train_notes(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:

@@ -6,7 +6,7 @@ import typer
 from safetensors.numpy import save
 
 from melograft.engine.files.atomic import replacing
-from melograft.engine.melody.part_trees import TREE_MODEL
+from melograft.engine.melody.networks.part_trees import TREE_MODEL
 from melograft.engine.training.data.known_melody import load_corpus
 from melograft.engine.training.melody_trees.boosting import TREES, grow_trees
 from melograft.engine.weights import weights_path

@@ -11,7 +11,7 @@ from rich.progress import track
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.training.data import rearranging
 from melograft.engine.training.data.known_melody import KnownMelody
-from melograft.engine.training.melody.fit_parts import lesson, rearranged
+from melograft.engine.training.melody.fit_parts import part_example, rearranged
 
 TREES, DEPTH = 1_600, 6
 _BINS, _COLUMNS_TRIED, _RATE, _SHRINKAGE = 32, 24, 0.035, 20.0
@@ -36,10 +36,10 @@ def _examples(corpus: list[KnownMelody], rng: Generator) -> Iterator[tuple[Float
         marked = rearranging.marked(known.song, known.part)
         covers = (rearranging.covered(marked, rng) for _ in range(2))
         for song in (marked, rearranged(known, rng), *covers):
-            each = lesson(song, known)
+            each = part_example(song, known)
             if each.part_share.any() and len(each.part_share) > 1:
                 doubt = _FREE_DOUBT if known.source == "free" else each.doubt[0]
-                yield each.heard.part_statistics, each.part_share, doubt
+                yield each.features.part_statistics, each.part_share, doubt
 
 
 def _boost(

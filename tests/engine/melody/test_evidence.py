@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from melograft.engine.melody.cells import cut_into_cells
 from melograft.engine.melody.evidence import lyric_agreement, lyric_odds, name_odds
+from melograft.engine.melody.features.cells import cut_into_cells
 from tests.engine.melody.band import BASS, FLUTE, GUITAR, TUNE, band, sung_to
 
 

@@ -78,7 +78,7 @@ def bars_against_the_vote(monkeypatch):
     def hear(cells):
         return np.where(np.arange(len(cells.parts)) == 0, 6.0, 5.0), np.where(cells.part == 0, -5.0, 5.0)
 
-    monkeypatch.setattr(choice, "heard_odds", hear)
+    monkeypatch.setattr(choice, "voted_odds", hear)
 
 
 def test_the_bars_overrule_the_vote_for_a_tune_among_chords_unless_the_winner_doubles_it(bars_against_the_vote):
@@ -111,10 +111,10 @@ def test_a_doubled_tune_gives_one_line_and_the_double_is_the_runner_up():
     assert melody.note_ids == set(song.parts[melody.part].notes.id.tolist())
 
 
-@pytest.mark.parametrize(("muted", "heard"), [(4, TUNE[4:]), (len(TUNE), TUNE)])
-def test_inaudible_notes_are_left_out_unless_they_are_the_whole_tune(muted, heard):
+@pytest.mark.parametrize(("muted", "features"), [(4, TUNE[4:]), (len(TUNE), TUNE)])
+def test_inaudible_notes_are_left_out_unless_they_are_the_whole_tune(muted, features):
     notes = Notes.joined([TUNE[:muted].replaced(velocity=1), TUNE[muted:]])
-    assert f1(tune_in(band(replace(FLUTE, notes=notes), PAD, BASS)), heard) == 1
+    assert f1(tune_in(band(replace(FLUTE, notes=notes), PAD, BASS)), features) == 1
 
 
 def test_a_part_pasted_over_itself_changes_nothing():

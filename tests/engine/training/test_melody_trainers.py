@@ -6,16 +6,16 @@ import torch
 
 from melograft.engine.errors import ModelUnavailable
 from melograft.engine.files.midi_out import write_midi
-from melograft.engine.melody import layers
-from melograft.engine.melody.cells import cut_into_cells
-from melograft.engine.melody.line_features import LineFeatures, Setting
-from melograft.engine.melody.line_network import score_line
-from melograft.engine.melody.note_features import note_features
-from melograft.engine.melody.note_network import score_notes
-from melograft.engine.melody.part_features import part_features
-from melograft.engine.melody.part_network import score_parts
-from melograft.engine.melody.part_trees import tree_scores
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.features.cells import cut_into_cells
+from melograft.engine.melody.features.line_features import LineContext, LineFeatures
+from melograft.engine.melody.features.note_features import note_features
+from melograft.engine.melody.features.part_features import part_features
+from melograft.engine.melody.features.strikes import Strikes
+from melograft.engine.melody.networks import layers
+from melograft.engine.melody.networks.line_network import score_line
+from melograft.engine.melody.networks.note_network import score_notes
+from melograft.engine.melody.networks.part_network import score_parts
+from melograft.engine.melody.networks.part_trees import tree_scores
 from melograft.engine.music.notes import Notes
 from melograft.engine.training.data import rearranging
 from melograft.engine.training.data.classical_settings import for_two_hands, in_four_parts
@@ -30,8 +30,8 @@ from tests.engine.melody.band import BASS, FLUTE, GUITAR, PAD, TUNE, band, sung_
 SONG = band(GUITAR, replace(FLUTE, name="Melody"), PAD, BASS, lyrics=sung_to(TUNE))
 PARTS = part_features(Strikes(cut_into_cells(SONG)))
 NOTES, _ = note_features(SONG.pitched_notes, SONG.ticks_per_quarter)
-LINE = LineFeatures.of(Setting(Strikes(cut_into_cells(SONG))).measures(1))
-NETWORKS = [(lambda net, heard: score_parts(net, heard)[1], PARTS), (score_line, LINE), (score_notes, NOTES)]
+LINE = LineFeatures.of(LineContext(Strikes(cut_into_cells(SONG))).measures(1))
+NETWORKS = [(lambda net, features: score_parts(net, features)[1], PARTS), (score_line, LINE), (score_notes, NOTES)]
 
 
 @pytest.fixture
@@ -97,15 +97,15 @@ def test_a_scored_tune_is_one_line_above_the_other_parts(setting, seed):
     assert all(part.notes.pitch.mean() < tune.pitch.mean() and (part.notes.id == 0).all() for part in lower)
 
 
-@pytest.mark.parametrize(("score", "heard"), NETWORKS)
-def test_numpy_gives_what_torch_gave_alone_or_in_a_batch(score, heard, models):
+@pytest.mark.parametrize(("score", "features"), NETWORKS)
+def test_numpy_gives_what_torch_gave_alone_or_in_a_batch(score, features, models):
     torch.manual_seed(0)
     net = TorchLayers()
-    expected = score(net, heard).detach().cpu().numpy()
+    expected = score(net, features).detach().cpu().numpy()
     net.save(models / "new.safetensors", steps=0)
     running = layers.trained_layers("new")
-    assert score(running, heard) == pytest.approx(expected, abs=0.01)
-    assert score(running, batched([heard, heard]))[len(expected) : 2 * len(expected)] == pytest.approx(
+    assert score(running, features) == pytest.approx(expected, abs=0.01)
+    assert score(running, batched([features, features]))[len(expected) : 2 * len(expected)] == pytest.approx(
         expected, abs=0.01
     )
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.features.strikes import Strikes
 from melograft.engine.music.controls import BEND, CONTROLLER, EXPRESSION, PAN, SUSTAIN, VOLUME
 from melograft.engine.music.notes import Floats
 
@@ -14,12 +14,12 @@ _COLUMN = np.full(256, len(_UNSET))
 _COLUMN[list(_UNSET)] = range(len(_UNSET))
 
 
-class Mixing(NamedTuple):
+class ControllerFeatures(NamedTuple):
     measures: Floats  # (parts, n): each control's mean, and how often it moves
     level: Floats  # (parts,) by velocity, volume and expression together: 0 for the loudest, and less for the others
 
 
-def mixing_of(strikes: Strikes) -> Mixing:
+def controller_features(strikes: Strikes) -> ControllerFeatures:
     tables = [strikes.cells.song.parts[index].controls.table for index in strikes.cells.parts]
     _, kind, first, second = np.concatenate(tables).T
     width = len(_UNSET) + 1
@@ -31,4 +31,4 @@ def mixing_of(strikes: Strikes) -> Mixing:
     centred[:, _COLUMN[PAN]] = np.abs(centred[:, _COLUMN[PAN]])
     gain = (mean[:, _COLUMN[[VOLUME, EXPRESSION]]] + 0.05).prod(1)
     level = np.log(strikes.velocity * gain).clip(3) * 2
-    return Mixing(np.concatenate([centred, np.log1p(count) / 4], 1), level - level.max())
+    return ControllerFeatures(np.concatenate([centred, np.log1p(count) / 4], 1), level - level.max())

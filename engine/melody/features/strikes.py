@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from melograft.engine.melody.cells import STEPS, Cells
-from melograft.engine.melody.lines import changes, distinct
+from melograft.engine.melody.features.cells import STEPS, Cells
+from melograft.engine.melody.features.lines import changes, distinct
 from melograft.engine.music.notes import Floats
 
 Numbers = NDArray[Any]

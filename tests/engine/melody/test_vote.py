@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from melograft.engine.melody import hearing
-from melograft.engine.melody.cells import cut_into_cells
+from melograft.engine.melody import vote
+from melograft.engine.melody.features.cells import cut_into_cells
+from melograft.engine.melody.features.line_features import LineContext
+from melograft.engine.melody.features.strikes import Strikes
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.hearing import sung_agreement
-from melograft.engine.melody.line_features import Setting
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.vote import sung_agreement
 from melograft.engine.music.notes import Notes
 from tests.engine.melody.band import BAR, BASS, FLUTE, GUITAR, PAD, TUNE, band, line
 
@@ -39,7 +39,7 @@ def test_two_bars_give_the_line_network_less_say_than_the_whole_tune():
 
 
 def test_a_rival_that_enters_after_the_listening_has_ended_agrees_with_nothing(monkeypatch):
-    monkeypatch.setattr(hearing, "_MOST_NOTES", 40)
+    monkeypatch.setattr(vote, "_MOST_NOTES", 40)
     tune, solo = agreement_of(FLUTE, SOLO)
     assert tune > solo == 0
 
@@ -56,6 +56,6 @@ def test_a_second_voice_in_thirds_that_joins_halfway_does_not_win(steps):
 @given(st.integers(-11, 11))
 def test_transposing_a_song_changes_only_the_height_of_its_lines(semitones):
     song = band(FLUTE, GUITAR, PAD, BASS)
-    before, after = (Setting(Strikes(cut_into_cells(x))).measures(0) for x in (song, song.transposed(semitones)))
+    before, after = (LineContext(Strikes(cut_into_cells(x))).measures(0) for x in (song, song.transposed(semitones)))
     assert after[:, 0] == pytest.approx(before[:, 0] + semitones / 12, abs=1e-5)
     assert after[:, 1:] == pytest.approx(before[:, 1:], abs=1e-5)

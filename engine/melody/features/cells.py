@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from melograft.engine.melody.lines import best_of_strikes, changes, strike_starts
+from melograft.engine.melody.features.lines import best_of_strikes, changes, strike_starts
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
 
@@ -70,7 +70,7 @@ def frames_at(place: Floats) -> Ints:
 
 
 def _frame_lines(song: Song) -> Ints:
-    """Bars, unless the metre makes them too short or too long to be heard as bars, as 1/4 does."""
+    """Bars, unless the metre makes them too short or too long to serve as bars, as 1/4 does."""
     quarter = song.ticks_per_quarter
     if 2.5 * quarter <= song.metre.bar_ticks(quarter) <= 6 * quarter:
         return song.bar_lines

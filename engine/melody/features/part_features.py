@@ -1,13 +1,13 @@
-"""What the part network hears of a song. Nothing here reads a name, a lyric, a channel or a part's position."""
+"""What the part network sees of a song. Nothing here reads a name, a lyric, a channel or a part's position."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.melody.cells import STEPS, Cells
-from melograft.engine.melody.lines import changes, count_alike
-from melograft.engine.melody.mixing import mixing_of
-from melograft.engine.melody.strikes import Numbers, Strikes
+from melograft.engine.melody.features.cells import STEPS, Cells
+from melograft.engine.melody.features.controllers import controller_features
+from melograft.engine.melody.features.lines import changes, count_alike
+from melograft.engine.melody.features.strikes import Numbers, Strikes
 from melograft.engine.music.notes import Floats, Ints
 
 _WINDOW = np.array([-4, -2, -1, 0, 1, 2, 4])
@@ -42,14 +42,14 @@ def part_features(strikes: Strikes) -> PartFeatures:
 
     figure = _alike(np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, strikes.pitch % 12]))
     rhythm = np.bincount(cells.strike_cell, _FINGERPRINTS[strikes.step % STEPS, 0])
-    mixing, level = mixing_of(strikes)
+    controllers, level = controller_features(strikes)
     sums = _sums_by_cell(strikes)
     played = np.bincount(cells.strike_cell)
     in_step = [_in_step(strikes, _alike(keys), played, level) for keys in (rhythm + frame, figure * len(frame) + frame)]
     setting = np.concatenate([_setting(strikes, figure, rhythm, played, links), *in_step], 1)
     part_means = np.add.reduceat(sums, first_cell) / strikes.count[:, None]
     part_setting = np.add.reduceat(setting, first_cell) / cell_count[:, None]
-    statistics = np.column_stack([part_means, part_setting, _outline(strikes, first_cell), mixing, level])
+    statistics = np.column_stack([part_means, part_setting, _outline(strikes, first_cell), controllers, level])
     return PartFeatures(
         _rolls(strikes),
         np.concatenate([sums / played[:, None], setting], 1, dtype=np.float32),

@@ -1,25 +1,25 @@
 """Which notes of a part are its tune: a convolution whose taps follow musical links instead of a grid."""
 
-from melograft.engine.melody.layers import Array, Layers, mlp, shared
-from melograft.engine.melody.note_features import NoteFeatures
+from melograft.engine.melody.features.note_features import NoteFeatures
+from melograft.engine.melody.networks.layers import Array, Layers, mlp, shared
 
 NOTE_MODEL = "melody_notes"
 WIDTH, HIDDEN, TAP, HEADS = 64, 128, 32, 16
 
 
-def score_notes(net: Layers, heard: NoteFeatures) -> Array:
+def score_notes(net: Layers, features: NoteFeatures) -> Array:
     """(notes,) log odds of being in the tune."""
     plan = [
-        (heard.beside, heard.strike),
-        (heard.voice, heard.part),
-        (heard.top, heard.strike),
-        (heard.near, heard.figure),
-        (heard.same_pitch, heard.passage),
-        (heard.far, heard.part),
-        (heard.voice, heard.figure),
-        (heard.voice, heard.strike),
+        (features.beside, features.strike),
+        (features.voice, features.part),
+        (features.top, features.strike),
+        (features.near, features.figure),
+        (features.same_pitch, features.passage),
+        (features.far, features.part),
+        (features.voice, features.figure),
+        (features.voice, features.strike),
     ]
-    x = mlp(net, "measures", heard.measures, HIDDEN, WIDTH)
+    x = mlp(net, "measures", features.measures, HIDDEN, WIDTH)
     for block, (links, group) in enumerate(plan):
         own = net.norm(x)
         taps = net.take(net.dense(f"block{block}/tap", own, TAP), links).reshape(len(x), -1)

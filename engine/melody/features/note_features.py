@@ -1,10 +1,10 @@
-"""What the note network hears of one part. It knows no bars and no key, since piano files often get both wrong."""
+"""What the note network sees of one part. It knows no bars and no key, since piano files often get both wrong."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.melody.lines import best_of_strikes, changes, count_alike, strides, strike_starts
+from melograft.engine.melody.features.lines import best_of_strikes, changes, count_alike, strides, strike_starts
 from melograft.engine.music.notes import Floats, Ints, Notes
 
 _REACH = 14  # notes on either side among which a note looks for its neighbours

@@ -55,7 +55,7 @@ def pooled(net: Layers, name: str, x: Array, group: Ints, heads: int) -> Array:
 
 
 def shared(net: Layers, name: str, x: Array, group: Ints, heads: int) -> Array:
-    """(rows, heads): what each row hears from its group."""
+    """(rows, heads): what each row takes from its group."""
     return net.take(pooled(net, name, x, group, heads), group)
 
 

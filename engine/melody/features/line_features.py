@@ -1,13 +1,13 @@
-"""What the line network hears of a part: its top line note by note, against the key, the bass and the other voices."""
+"""What the line network sees of a part: its top line note by note, against the key, the bass and the other voices."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.melody.cells import STEPS
-from melograft.engine.melody.lines import changes, count_alike, distinct, strides
-from melograft.engine.melody.mixing import mixing_of
-from melograft.engine.melody.strikes import Strikes
+from melograft.engine.melody.features.cells import STEPS
+from melograft.engine.melody.features.controllers import controller_features
+from melograft.engine.melody.features.lines import changes, count_alike, distinct, strides
+from melograft.engine.melody.features.strikes import Strikes
 from melograft.engine.music.notes import Floats, Ints
 
 _WIDEST = 13  # semitones; wider leaps are all alike
@@ -34,8 +34,8 @@ class LineFeatures(NamedTuple):
         return cls(measures, *(strides(len(measures), size) for size in (1, 2, 4, 8, 16)))
 
 
-class Setting:
-    """What a line is heard against. It is worked out once for all of a song's parts."""
+class LineContext:
+    """What a line is measured against. It is worked out once for all of a song's parts."""
 
     def __init__(self, strikes: Strikes) -> None:
         self.strikes = strikes
@@ -53,7 +53,9 @@ class Setting:
         self.voices = np.sort(strikes.step[alone] * 256 + strikes.pitch[alone])
         self.players = np.bincount(strikes.cell_frame)
         family = np.array([cells.song.parts[index].program // 8 for index in cells.parts])
-        self.sounds = np.column_stack([family[:, None] == np.arange(16), *mixing_of(strikes)]).astype(np.float32)
+        self.sounds = np.column_stack([family[:, None] == np.arange(16), *controller_features(strikes)]).astype(
+            np.float32
+        )
 
     def measures(self, part: int) -> Floats:
         """(strikes, n) for one of the cells' parts."""

@@ -1,4 +1,4 @@
-from melograft.engine.melody.lines import is_single_line, top_line
+from melograft.engine.melody.features.lines import is_single_line, top_line
 from melograft.engine.music.notes import Note, Notes
 from tests.engine.melody.band import PAD, QUARTER, TUNE
 

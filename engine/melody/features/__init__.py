@@ -1,0 +1,1 @@
+"""A song as numbers for the melody models: its strikes and cells, and the measures of each."""

@@ -1,0 +1,1 @@
+"""The melody models, which run on numpy."""

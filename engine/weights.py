@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-from platformdirs import user_cache_path
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import nn
+lazy import torch
+lazy from platformdirs import user_cache_path
+lazy from safetensors.torch import save
+lazy from torch import nn
 
 from melograft.engine.errors import ModelUnavailable
 from melograft.engine.files.atomic import replacing
@@ -80,12 +81,19 @@ def save_weights(network: nn.Module, sizes: Any, path: Path) -> None:
         file.write(save(state, metadata={"sizes": json.dumps(asdict(sizes))}))
 
 
-def load_weights[Network: nn.Module](build: Callable[[Any], Network], sizes: Callable[..., Any], path: Path) -> Network:
-    """The network `build(sizes(...))` as it was saved, on the CPU and ready for inference."""
+def read_weights(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
+    """The arrays by name, and the sizes if the model has any."""
     try:
-        with safe_open(path, "pt") as file:
-            network = build(sizes(**json.loads(file.metadata()["sizes"])))
-            network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+        with safe_open(path, "np") as file:
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            return arrays, json.loads((file.metadata() or {}).get("sizes", "{}"))
     except (OSError, SafetensorError) as error:
         raise ModelUnavailable(f"The model {path.name} is missing or damaged; install Melograft again.") from error
+
+
+def load_weights[Network: nn.Module](build: Callable[[Any], Network], sizes: Callable[..., Any], path: Path) -> Network:
+    """The network `build(sizes(...))` as it was saved, on the CPU and ready for inference."""
+    arrays, saved_sizes = read_weights(path)
+    network = build(sizes(**saved_sizes))
+    network.load_state_dict({name: torch.tensor(x) for name, x in arrays.items()})
     return network.eval().requires_grad_(False)

@@ -4,8 +4,7 @@ import numpy as np
 
 from melograft.engine.melody.features.lines import best_of_strikes, changes, strike_starts
 from melograft.engine.melody.features.note_features import note_features
-from melograft.engine.melody.networks.layers import trained_layers
-from melograft.engine.melody.networks.note_network import NOTE_MODEL, score_notes
+from melograft.engine.melody.networks.note_network import note_network, score_notes
 from melograft.engine.melody.odds import chance_of
 from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 
@@ -17,7 +16,7 @@ def inner_line(notes: Notes, ticks_per_quarter: int) -> Flags:
     odds = np.empty(len(notes))
     for rows in np.array_split(np.arange(len(notes)), len(notes) // _MOST_AT_ONCE + 1):
         features, order = note_features(notes[rows[0] : rows[-1] + 1], ticks_per_quarter)
-        odds[rows[order]] = score_notes(trained_layers(NOTE_MODEL), features)
+        odds[rows[order]] = score_notes(note_network(), features)
     kept = np.zeros(len(notes), bool)
     kept[best_line(odds, strike_starts(notes.onset, notes.duration, ticks_per_quarter).cumsum())] = True
     return kept

@@ -6,10 +6,9 @@ from melograft.engine.melody.features.cells import Cells
 from melograft.engine.melody.features.line_features import LineContext, LineFeatures
 from melograft.engine.melody.features.part_features import part_features
 from melograft.engine.melody.features.strikes import Strikes
-from melograft.engine.melody.networks.layers import trained_layers
-from melograft.engine.melody.networks.line_network import LINE_MODEL, score_line
-from melograft.engine.melody.networks.part_network import PART_MODEL, score_parts
-from melograft.engine.melody.networks.part_trees import TREE_MODEL, tree_scores
+from melograft.engine.melody.networks.line_network import line_network, score_line
+from melograft.engine.melody.networks.part_network import part_network, score_parts
+from melograft.engine.melody.networks.part_trees import part_trees, tree_scores
 from melograft.engine.melody.odds import chance_of, log_shares
 from melograft.engine.music.notes import Floats, Ints
 
@@ -26,8 +25,8 @@ def voted_odds(cells: Cells) -> tuple[Floats, Floats]:
     """Log odds against "no tune", for parts and for cells. The part network alone says whether there is a tune."""
     strikes = Strikes(cells)
     features = part_features(strikes)
-    scores, cell_odds = (x.astype(float) for x in score_parts(trained_layers(PART_MODEL), features))
-    trees = tree_scores(trained_layers(TREE_MODEL).weights, features.part_statistics)
+    scores, cell_odds = (x.astype(float) for x in score_parts(part_network(), features))
+    trees = tree_scores(part_trees(), features.part_statistics)
     shares = log_shares(TREE_VOTE * trees + NETWORK_VOTE * scores)
     rivals = np.argsort(-shares)[: min(_MOST_RIVALS, np.count_nonzero(shares > np.log(_LEAST_RIVAL)))]
     if len(rivals) > 1:
@@ -42,7 +41,7 @@ def sung_agreement(strikes: Strikes, rivals: Ints) -> Floats:
 
     So a part loses by the sung notes that it leaves to another, and by the solos and fills that it adds.
     """
-    context, net = LineContext(strikes), trained_layers(LINE_MODEL)
+    context, net = LineContext(strikes), line_network()
     steps = [strikes.step[strikes.part == part] for part in rivals]
     last = np.sort(np.concatenate(steps))[:_MOST_NOTES][-1]
     steps = [each[each <= last] for each in steps]

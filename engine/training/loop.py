@@ -31,6 +31,11 @@ class _Batches(Dataset[Any]):
         return self.draw(rng) if self.draw else rng
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Where a processor lacks it, torch imitates it, and is many times slower than in float32."""
+    return device.type != "cpu" or any(has for name, has in torch.cpu.get_capabilities().items() if "bf16" in name)
+
+
 def fit(
     network: nn.Module,
     loss: Callable[[Any], Tensor],

@@ -1,8 +1,6 @@
 """The melody networks' layers on torch, for training."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,24 +15,20 @@ from melograft.engine.melody.features.note_features import NoteFeatures
 from melograft.engine.melody.features.part_features import PartFeatures
 from melograft.engine.melody.networks.layers import NORM_EPSILON, Array
 from melograft.engine.music.notes import Floats, Ints
-from melograft.engine.weights import best_device, save_weights
+from melograft.engine.training.loop import has_bfloat16
+from melograft.engine.weights import best_device
 
 # bfloat16 is several times faster than float32, but only for shapes that keep coming back: each new one is compiled.
 ROW_MULTIPLE = 512
 _ONE_ROW_A_PART = ("part_statistics", "song")
 
 
-@dataclass(frozen=True)
-class _Run:
-    steps: int
-
-
-class TorchLayers(nn.Module):
+class TorchLayers[Sizes](nn.Module):
     """A layer is made when it is first used, so run the network once before asking for its parameters."""
 
-    def __init__(self, dropout: float = 0.0) -> None:
+    def __init__(self, sizes: Sizes, dropout: float = 0.0) -> None:
         super().__init__()
-        self.dropout, self.device = dropout, best_device()
+        self.sizes, self.dropout, self.device = sizes, dropout, best_device()
 
     def tensor(self, x: Array) -> Tensor:
         return torch.as_tensor(x, device=self.device)
@@ -43,7 +37,7 @@ class TorchLayers(nn.Module):
         if not hasattr(self, name):
             self.add_module(name, nn.Linear(x.shape[1], width).to(self.device))
         layer = getattr(self, name)
-        kind = torch.float32 if len(x) % ROW_MULTIPLE else torch.bfloat16
+        kind = torch.bfloat16 if has_bfloat16(self.device) and not len(x) % ROW_MULTIPLE else torch.float32
         return functional.linear(self.tensor(x).to(kind), layer.weight.to(kind), layer.bias.to(kind))
 
     def relu(self, x: Tensor) -> Tensor:
@@ -73,12 +67,9 @@ class TorchLayers(nn.Module):
     def dot(self, x: Tensor, y: Tensor, axis: int) -> Tensor:
         return (x * y).sum(axis)
 
-    def save(self, path: Path, steps: int) -> None:
-        save_weights(self, _Run(steps), path)
-
 
 def note_loss[Features: (PartFeatures, LineFeatures, NoteFeatures)](
-    net: TorchLayers, score: Callable[..., Tensor], batch: tuple[Features, Array]
+    net: TorchLayers[Any], score: Callable[..., Tensor], batch: tuple[Features, Array]
 ) -> Tensor:
     """For a network that answers yes or no for each note. The batch's filler has no answers."""
     features, answers = batch

@@ -1,4 +1,4 @@
-"""Table 1 of the melody paper, as far as it applies: accuracy and time on the blinded test songs.
+"""The melody models and their parts: accuracy and time on the blinded test songs.
 
     python -m tests.benchmarks.melody_table DATA [--work FOLDER] [--steps N]
 
@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-import torch
 import typer
 
 from melograft.engine.files.midi_in import read_midi
@@ -19,9 +18,9 @@ from melograft.engine.melody.features.cells import cut_into_cells, pitched_parts
 from melograft.engine.melody.features.part_features import part_features
 from melograft.engine.melody.features.strikes import Strikes
 from melograft.engine.melody.find import rank_parts
-from melograft.engine.melody.networks.layers import NumpyLayers, trained_layers
-from melograft.engine.melody.networks.part_network import PART_MODEL, score_parts
-from melograft.engine.melody.networks.part_trees import TREE_MODEL, tree_scores
+from melograft.engine.melody.networks.layers import NumpyLayers
+from melograft.engine.melody.networks.part_network import PartSizes, part_network, score_parts
+from melograft.engine.melody.networks.part_trees import part_trees, tree_scores
 from melograft.engine.melody.vote import sung_agreement
 from melograft.engine.training.data.known_melody import known_melody, load_corpus, source_of
 from melograft.engine.training.melody.fit_parts import DROPOUT, train_parts
@@ -53,19 +52,17 @@ def highest_mean_pitch(song):
 
 
 def boosted_trees(song):
-    return pitched_parts(song)[
-        tree_scores(trained_layers(TREE_MODEL).weights, features_of(song).part_statistics).argmax()
-    ]
+    return pitched_parts(song)[tree_scores(part_trees(), features_of(song).part_statistics).argmax()]
 
 
-def line_network(song):
+def by_line_network(song):
     cells = cut_into_cells(song)
     return cells.parts[sung_agreement(Strikes(cells), np.arange(len(cells.parts))).argmax()]
 
 
 def short_run(training, running, corpus, work, steps):
     train_parts(training, corpus, work / f"{running.__name__}-{steps}.pt", steps)
-    return running({name: np.ascontiguousarray(torch.t(x).cpu().numpy()) for name, x in training.state_dict().items()})
+    return running(training.sizes, {name: x.cpu().numpy() for name, x in training.state_dict().items()})
 
 
 def bar_accuracy(layers, songs):
@@ -84,17 +81,17 @@ def bar_accuracy(layers, songs):
 def main(data: Path, work: Path = Path("build/training"), steps: int = 700):
     corpus = load_corpus(data, work)
     networks = {
-        f"Ours, {steps} steps": short_run(TorchLayers(DROPOUT), NumpyLayers, corpus, work, steps),
+        f"Ours, {steps} steps": short_run(TorchLayers(PartSizes(), DROPOUT), NumpyLayers, corpus, work, steps),
         f"Ours without attention over time, {steps} steps": short_run(
-            TimelessTorch(DROPOUT), TimelessNumpy, corpus, work, steps
+            TimelessTorch(PartSizes(), DROPOUT), TimelessNumpy, corpus, work, steps
         ),
     }
     finders = {
         "Highest mean pitch": highest_mean_pitch,
         "Boosted trees": boosted_trees,
         **{name: partial(by_network, layers) for name, layers in networks.items()},
-        "Ours, fully trained": partial(by_network, trained_layers(PART_MODEL)),
-        "Line network": line_network,
+        "Ours, fully trained": partial(by_network, part_network()),
+        "Line network": by_line_network,
         "The vote of all three, as shipped": lambda song: rank_parts(song).part,
     }
     songs = [known_melody(read_midi(path), source_of(path)) for path in sorted(data.glob("melody-tracks/test/*.mid"))]

@@ -1,27 +1,26 @@
 """The few operations that the melody networks are written in.
 
-Each network is one function over `Layers`. The app runs it on numpy, because importing torch takes as long as finding
-the melodies of 400 songs; the trainers run the very same function on torch. Rows are packed, never padded, so a
-`group` (for each row, the number of its bar, say) stands where a padded network would have an axis.
+Each network is one function over `Layers`. The app runs it on numpy, since torch would make `find` several
+times slower to start in each of its processes; the trainers run the very same function on torch. Rows are packed,
+never padded, so a `group` (for each row, the number of its bar, say) stands where a padded network would have an axis.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
-from melograft.engine.errors import ModelUnavailable
 from melograft.engine.music.notes import Floats, Ints
-from melograft.resources import RESOURCES
+from melograft.engine.weights import read_weights
 
 Array = Any  # of numpy or of torch, whichever the layers work on
 NORM_EPSILON = 1e-5
 
 
-class Layers(Protocol):
+class Layers[Sizes](Protocol):
+    sizes: Sizes
+
     def dense(self, name: str, x: Array, width: int) -> Array:
         """A learned affine map from (rows, any) to (rows, width)."""
 
@@ -44,24 +43,25 @@ class Layers(Protocol):
         """The sum of `x * y` along axis 1 or 2, where `y` has length 1 on the other of these."""
 
 
-def mlp(net: Layers, name: str, x: Array, hidden: int, width: int) -> Array:
+def mlp(net: Layers[Any], name: str, x: Array, hidden: int, width: int) -> Array:
     return net.dense(f"{name}/out", net.relu(net.dense(f"{name}/in", x, hidden)), width)
 
 
-def pooled(net: Layers, name: str, x: Array, group: Ints, heads: int) -> Array:
+def pooled(net: Layers[Any], name: str, x: Array, group: Ints, heads: int) -> Array:
     """(groups, heads): attention by learned queries over each group's rows, at a cost in line with their number."""
     weight = net.exp(net.dense(f"{name}/score", x, heads).clip(-20, 20))
     return net.total(weight * net.dense(f"{name}/value", x, heads), group) / net.total(weight, group)
 
 
-def shared(net: Layers, name: str, x: Array, group: Ints, heads: int) -> Array:
+def shared(net: Layers[Any], name: str, x: Array, group: Ints, heads: int) -> Array:
     """(rows, heads): what each row takes from its group."""
     return net.take(pooled(net, name, x, group, heads), group)
 
 
-class NumpyLayers:
-    def __init__(self, weights: dict[str, Floats]) -> None:
-        self.weights = weights
+class NumpyLayers[Sizes]:
+    def __init__(self, sizes: Sizes, weights: dict[str, Floats]) -> None:
+        self.sizes = sizes
+        self.weights = {name: np.ascontiguousarray(x.T, np.float32) for name, x in weights.items()}
 
     def dense(self, name: str, x: Array, width: int) -> Array:
         y = x @ self.weights[f"{name}.weight"]
@@ -92,10 +92,6 @@ class NumpyLayers:
         return (x.swapaxes(axis, -1) @ y.swapaxes(axis, -1).mT)[..., 0]
 
 
-@cache
-def trained_layers(name: str) -> NumpyLayers:
-    path = RESOURCES / "models" / f"{name}.safetensors"
-    try:
-        return NumpyLayers({key: np.ascontiguousarray(x.T, np.float32) for key, x in load_file(path).items()})
-    except (OSError, SafetensorError) as error:
-        raise ModelUnavailable(f"The model {path.name} is missing or damaged; install Melograft again.") from error
+def load_layers[Sizes](sizes: Callable[..., Sizes], path: Path) -> NumpyLayers[Sizes]:
+    weights, saved_sizes = read_weights(path)
+    return NumpyLayers(sizes(**saved_sizes), weights)

@@ -3,11 +3,20 @@
 The trees are oblivious: all the nodes at one depth ask the same question, so a leaf's number is its answers in binary.
 """
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 
 from melograft.engine.music.notes import Floats
+from melograft.engine.weights import read_weights, weights_path
 
 TREE_MODEL = "melody_trees"
+
+
+@cache
+def part_trees(path: Path = weights_path(TREE_MODEL)) -> dict[str, Floats]:  # noqa: B008
+    return {name: np.ascontiguousarray(x.T) for name, x in read_weights(path)[0].items()}
 
 
 def tree_scores(trees: dict[str, Floats], statistics: Floats) -> Floats:

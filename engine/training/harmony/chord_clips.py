@@ -26,6 +26,7 @@ from melograft.engine.training.data.known_harmony import (
     piano_songs,
 )
 from melograft.engine.training.harmony.made_up_band import as_a_hymn, with_band, with_blocks, with_richer_chords
+from melograft.engine.training.loop import has_bfloat16
 
 UNKNOWN = -100  # what cross_entropy skips
 BATCH_FRAMES = 1536
@@ -143,7 +144,7 @@ def drawn_clips(examples: dict[str, list[Example]], rng: np.random.Generator) ->
 def clips_loss(network: HarmonyNetwork, features: Tensor, targets: Tensor) -> Tensor:
     device = network.key.weight.device
     chords, changes, keys = targets.to(device).unbind(-1)
-    with torch.autocast(device.type, torch.bfloat16):
+    with torch.autocast(device.type, torch.bfloat16, has_bfloat16(device)):
         scores = network(features.to(device) / 32)
     keys = keys[:, FRAMES_PER_KEY // 2 :: FRAMES_PER_KEY]
     known = changes != UNKNOWN

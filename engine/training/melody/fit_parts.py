@@ -13,7 +13,7 @@ from torch import Tensor
 from melograft.engine.melody.features.cells import cut_into_cells, frames_at, pitched_parts, steps_at
 from melograft.engine.melody.features.part_features import PartFeatures, part_features
 from melograft.engine.melody.features.strikes import Strikes
-from melograft.engine.melody.networks.part_network import score_parts
+from melograft.engine.melody.networks.part_network import PartSizes, score_parts
 from melograft.engine.music.notes import Floats
 from melograft.engine.music.song import Song
 from melograft.engine.training.data import rearranging
@@ -117,7 +117,7 @@ def drawn_examples(pools: list[list[KnownMelody]], rng: Generator) -> PartExampl
     return PartExample(batched(thinned), *(np.concatenate(x, dtype=np.float32) for x in answers))
 
 
-def examples_loss(net: TorchLayers, examples: PartExample) -> Tensor:
+def examples_loss(net: TorchLayers[PartSizes], examples: PartExample) -> Tensor:
     part_scores, cell_scores = score_parts(net, PartFeatures._make(map(net.tensor, examples.features)))
     part_share, cell_share, frame_weight, doubt, frame_doubt = map(net.tensor, examples[1:])
     parts, cells = len(part_share), len(cell_share)
@@ -143,7 +143,7 @@ def _surprise(scores: Tensor, share: Tensor, group: Tensor, doubt: Tensor, of_so
     return -for_parts - (1 - total(share)) * (1 / whole + floor).log()
 
 
-def train_parts(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:
+def train_parts(net: TorchLayers[PartSizes], corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:
     pools = [[known for known in corpus if known.source == source and not known.held_out] for source in _SOURCE_SHARES]
     held_out = [known for known in corpus if known.held_out and known.multi_track]
     checks = [part_features(Strikes(cut_into_cells(known.song))) for known in held_out]

@@ -9,12 +9,12 @@ import typer
 from rich.progress import track
 
 from melograft.engine.melody.features.cells import pitched_parts
-from melograft.engine.melody.networks.line_network import LINE_MODEL, score_line
+from melograft.engine.melody.networks.line_network import LINE_MODEL, LineSizes, score_line
 from melograft.engine.training.data.known_melody import load_corpus
 from melograft.engine.training.loop import fit
 from melograft.engine.training.melody_lines.contests import DROPOUT, STEPS, contest, stretches
 from melograft.engine.training.torch_layers import TorchLayers, note_loss
-from melograft.engine.weights import weights_path
+from melograft.engine.weights import save_weights, weights_path
 
 
 def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, out: Path | None = None) -> None:
@@ -23,7 +23,7 @@ def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, ou
     seen = [contest(known) for known in track(songs, "Finding rivals") if not known.held_out]
     features, answers = stretches([contest(known) for known in songs if known.held_out], np.random.default_rng(0))
     torch.manual_seed(0)
-    net = TorchLayers(DROPOUT)
+    net = TorchLayers(LineSizes(), DROPOUT)
     score_line(net, features)
     fit(
         net,
@@ -36,7 +36,7 @@ def main(data: Path, work: Path = Path("build/training"), steps: int = STEPS, ou
         muon=True,
         draw=partial(stretches, seen),
     )
-    net.save(out or weights_path(LINE_MODEL), steps)
+    save_weights(net, net.sizes, out or weights_path(LINE_MODEL))
 
 
 if __name__ == "__main__":

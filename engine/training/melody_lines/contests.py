@@ -13,8 +13,7 @@ from melograft.engine.melody.features.cells import cut_into_cells
 from melograft.engine.melody.features.line_features import LineContext, LineFeatures
 from melograft.engine.melody.features.part_features import part_features
 from melograft.engine.melody.features.strikes import Strikes
-from melograft.engine.melody.networks.layers import trained_layers
-from melograft.engine.melody.networks.part_trees import TREE_MODEL, tree_scores
+from melograft.engine.melody.networks.part_trees import part_trees, tree_scores
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
 from melograft.engine.training.data import rearranging
@@ -35,7 +34,7 @@ class Contest(NamedTuple):
 def contest(known: KnownMelody) -> Contest:
     song = rearranging.marked(known.song, known.part)
     strikes = Strikes(cut_into_cells(song))
-    scores = tree_scores(trained_layers(TREE_MODEL).weights, part_features(strikes).part_statistics)
+    scores = tree_scores(part_trees(), part_features(strikes).part_statistics)
     rivalry = np.exp(_RIVAL_POWER * scores.astype(float)) * np.minimum(strikes.count / 100, 1)
     rivalry[0] = 0
     return Contest(song, np.unique(known.syllables), rivalry / rivalry.sum())

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from melograft.engine.melody.features.lines import doubling_share, is_single_line, top_line
 from melograft.engine.melody.features.note_features import NoteFeatures, note_features
 from melograft.engine.melody.inner_line import best_line
-from melograft.engine.melody.networks.note_network import score_notes
+from melograft.engine.melody.networks.note_network import NoteSizes, score_notes
 from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
 from melograft.engine.training.data import rearranging
@@ -103,7 +103,7 @@ def drawn_parts(pools: list[list[KnownMelody]], rng: Generator) -> tuple[NoteFea
     return batched(parts), np.concatenate(answers, dtype=np.float32)
 
 
-def train_notes(net: TorchLayers, corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:
+def train_notes(net: TorchLayers[NoteSizes], corpus: list[KnownMelody], checkpoint: Path, steps: int) -> None:
     usable = [known for known in corpus if not known.held_out and known.certain]
     pools = [[known for known in usable if known.source == source] for source in _SOURCE_SHARES]
     checks = [known for known in corpus if known.held_out and known.source == "pop909"][::3]

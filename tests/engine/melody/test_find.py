@@ -75,10 +75,10 @@ def test_follows_a_tune_that_passes_to_a_new_player():
 def bars_against_the_vote(monkeypatch):
     """The first part wins the vote and has the tune in no bar. No small band sets the two at odds."""
 
-    def hear(cells):
+    def vote(cells):
         return np.where(np.arange(len(cells.parts)) == 0, 6.0, 5.0), np.where(cells.part == 0, -5.0, 5.0)
 
-    monkeypatch.setattr(choice, "voted_odds", hear)
+    monkeypatch.setattr(choice, "voted_odds", vote)
 
 
 def test_the_bars_overrule_the_vote_for_a_tune_among_chords_unless_the_winner_doubles_it(bars_against_the_vote):

@@ -38,7 +38,7 @@ def test_two_bars_give_the_line_network_less_say_than_the_whole_tune():
     assert 0 < short < 0.5 < whole
 
 
-def test_a_rival_that_enters_after_the_listening_has_ended_agrees_with_nothing(monkeypatch):
+def test_a_rival_that_enters_after_the_last_scored_note_agrees_with_nothing(monkeypatch):
     monkeypatch.setattr(vote, "_MOST_NOTES", 40)
     tune, solo = agreement_of(FLUTE, SOLO)
     assert tune > solo == 0

@@ -2,20 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 
-from melograft.engine.errors import ModelUnavailable
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.melody.features.cells import cut_into_cells
-from melograft.engine.melody.features.line_features import LineContext, LineFeatures
-from melograft.engine.melody.features.note_features import note_features
 from melograft.engine.melody.features.part_features import part_features
 from melograft.engine.melody.features.strikes import Strikes
-from melograft.engine.melody.networks import layers
-from melograft.engine.melody.networks.line_network import score_line
-from melograft.engine.melody.networks.note_network import score_notes
-from melograft.engine.melody.networks.part_network import score_parts
-from melograft.engine.melody.networks.part_trees import tree_scores
+from melograft.engine.melody.networks.part_trees import part_trees, tree_scores
 from melograft.engine.music.notes import Notes
 from melograft.engine.training.data import rearranging
 from melograft.engine.training.data.classical_settings import for_two_hands, in_four_parts
@@ -24,14 +16,11 @@ from melograft.engine.training.melody import __main__ as melody
 from melograft.engine.training.melody_lines import __main__ as melody_lines
 from melograft.engine.training.melody_notes import __main__ as melody_notes
 from melograft.engine.training.melody_trees import __main__ as melody_trees
-from melograft.engine.training.torch_layers import TorchLayers, batched
+from melograft.engine.weights import read_weights
 from tests.engine.melody.band import BASS, FLUTE, GUITAR, PAD, TUNE, band, sung_to
 
 SONG = band(GUITAR, replace(FLUTE, name="Melody"), PAD, BASS, lyrics=sung_to(TUNE))
 PARTS = part_features(Strikes(cut_into_cells(SONG)))
-NOTES, _ = note_features(SONG.pitched_notes, SONG.ticks_per_quarter)
-LINE = LineFeatures.of(LineContext(Strikes(cut_into_cells(SONG))).measures(1))
-NETWORKS = [(lambda net, features: score_parts(net, features)[1], PARTS), (score_line, LINE), (score_notes, NOTES)]
 
 
 @pytest.fixture
@@ -43,17 +32,10 @@ def data(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         write_midi(SONG, tmp_path / name)
     (tmp_path / "nottingham/train").mkdir(parents=True)
-    write_midi(band(FLUTE, PAD), tmp_path / "nottingham/train/jig.mid")
+    for name in ("jig2", "jig3"):
+        write_midi(band(FLUTE, PAD), tmp_path / f"nottingham/train/{name}.mid")
     (tmp_path / "melody-tracks/train-songs.tsv").write_text("".join(f"{name}\t{n}\n" for name, n in songs.items()))
     return tmp_path
-
-
-@pytest.fixture
-def models(tmp_path, monkeypatch):
-    monkeypatch.setattr(layers, "RESOURCES", tmp_path)
-    (tmp_path / "models").mkdir()
-    yield tmp_path / "models"
-    layers.trained_layers.cache_clear()
 
 
 def test_lyrics_correct_a_wrong_label_and_the_song_is_blinded():
@@ -64,7 +46,7 @@ def test_lyrics_correct_a_wrong_label_and_the_song_is_blinded():
 
 def test_validation_songs_are_held_out(data):
     held_out = [known.song.title for known in load_corpus(data, data / "work") if known.held_out]
-    assert held_out == ["o.2", "002"]
+    assert held_out == ["o.2", "002", "jig2"]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -97,29 +79,10 @@ def test_a_scored_tune_is_one_line_above_the_other_parts(setting, seed):
     assert all(part.notes.pitch.mean() < tune.pitch.mean() and (part.notes.id == 0).all() for part in lower)
 
 
-@pytest.mark.parametrize(("score", "features"), NETWORKS)
-def test_numpy_gives_what_torch_gave_alone_or_in_a_batch(score, features, models):
-    torch.manual_seed(0)
-    net = TorchLayers()
-    expected = score(net, features).detach().cpu().numpy()
-    net.save(models / "new.safetensors", steps=0)
-    running = layers.trained_layers("new")
-    assert score(running, features) == pytest.approx(expected, abs=0.01)
-    assert score(running, batched([features, features]))[len(expected) : 2 * len(expected)] == pytest.approx(
-        expected, abs=0.01
-    )
-
-
-def test_trees_learn_which_part_has_the_tune(data, models):
-    melody_trees.main(data, data / "work", 30, models / "grown.safetensors")
-    guitar, flute, pad, bass = tree_scores(layers.trained_layers("grown").weights, PARTS.part_statistics)
+def test_trees_learn_which_part_has_the_tune(data):
+    melody_trees.main(data, data / "work", 30, data / "grown.safetensors")
+    guitar, flute, pad, bass = tree_scores(part_trees(data / "grown.safetensors"), PARTS.part_statistics)
     assert flute > max(guitar, pad, bass)
-
-
-def test_damaged_weights_are_named(models):
-    (models / "torn.safetensors").write_bytes(b"not weights")
-    with pytest.raises(ModelUnavailable, match="torn.safetensors"):
-        layers.trained_layers("torn")
 
 
 @pytest.mark.parametrize("trainer", [melody, melody_lines, melody_notes])
@@ -127,7 +90,7 @@ def test_a_trainer_writes_weights_and_goes_on_from_its_checkpoint(trainer, data)
     written = []
     for steps in (1, 1, 2):
         trainer.main(data, data / "work", steps, data / "out.safetensors")
-        written.append(layers.load_file(data / "out.safetensors"))
+        written.append(read_weights(data / "out.safetensors")[0])
     first, resumed, further = (np.concatenate([x.ravel() for x in weights.values()]) for weights in written)
     assert np.isfinite(further).all()
     assert np.array_equal(np.sort(first), np.sort(resumed)) and not np.array_equal(np.sort(first), np.sort(further))

@@ -40,7 +40,7 @@ class ModelProcess(QObject):
         self._sender.submit(self._pipe.send_bytes, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
 
     def cancel(self) -> None:
-        """Nothing more of the running job is heard."""
+        """The running job stops at once, and its listener is told nothing more."""
         if self.busy and self._listener:
             self._listener = None
             self._sender.submit(self._pipe.send, None)

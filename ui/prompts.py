@@ -1,13 +1,16 @@
-"""Asking the composer for one thing: a dialog, a field over a lane, or a menu. None of them blocks the window."""
+"""Asking the composer for one thing: a dialog, a field over a lane, or a menu."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import (
+    QFileDialog,
     QInputDialog,
     QLineEdit,
     QMenu,
+    QMessageBox,
     QWidget,
 )
 
@@ -22,6 +25,26 @@ def ask(parent: QWidget, title: str, prompt: str, on_answer: Callable[[str], Non
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.textValueSelected.connect(on_answer)
     dialog.open()
+
+
+def choose(parent: QWidget, title: str, question: str, safe: str, destructive: str, neither: str) -> str:
+    """Wait for one of three buttons, and give its text. Enter is `safe`, and Esc is `neither`."""
+    box, roles = QMessageBox(QMessageBox.Icon.Question, title, question, parent=parent), QMessageBox.ButtonRole
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(box.addButton(safe, roles.AcceptRole))
+    box.addButton(destructive, roles.DestructiveRole)
+    box.setEscapeButton(box.addButton(neither, roles.RejectRole))
+    box.exec()
+    box.deleteLater()
+    return {roles.AcceptRole: safe, roles.DestructiveRole: destructive}.get(
+        box.buttonRole(box.clickedButton()), neither
+    )
+
+
+def choose_files(dialog: QFileDialog) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    return paths
 
 
 def pop_up(parent: QWidget, place: QPoint, actions: list[QAction | None]) -> None:

@@ -18,6 +18,8 @@ class Session(QObject):
     changed = Signal()
     told = Signal(str)
     warned = Signal(str)
+    endangered = Signal(str)  # a warning that no success outdates; empty once it is over
+    succeeded = Signal()  # earlier warnings are out of date
     touched = Signal(int, int)  # the pitch and velocity of a note that should sound
     sought = Signal(int)  # a tick for the playhead
     hands_off = Signal()  # the keyboard should go back to the roll
@@ -55,6 +57,7 @@ class Session(QObject):
     def edit(self, label: str, edit: Callable[[Piece], Piece], selection: Selection | None = None) -> None:
         with self.reporting():
             self.document.edit(label, edit, selection)
+            self.succeeded.emit()
 
     def on_answer(self, label: str, edit: Callable[[Piece, str], Piece]) -> Callable[[str], None]:
         """For typed text. It edits the piece that is shown now, though a take may arrive while the composer types."""
@@ -64,6 +67,7 @@ class Session(QObject):
     def apply(self, label: str, edit: Edit) -> None:
         with self.reporting():
             self.document.apply(label, edit)
+            self.succeeded.emit()
 
     def use_as_form(self, reference: Reference) -> None:
         self.apply("Choose form", lambda project: replace(project, reference=reference, method=Method.GRAFT))

@@ -98,16 +98,19 @@ class Studio(QObject):
 
     def drop_everything(self) -> None:
         """For when the project closes: nothing that is under way belongs to the next one."""
-        self._models.cancel()
+        if self._running and self._running.job is not jobs.warm_up:
+            self._models.cancel()
+            self._running = None
         self._questions.clear()
         self._strikes.clear()
-        self._running = self._wish = None
+        self._wish = None
         self.changed.emit()
 
     def close(self) -> None:
         self._session.changed.disconnect(self._advance)
         self._models.idle.disconnect(self._advance)
         self._models.died.disconnect(self._mourn)
+        self._models.cancel()
         self.drop_everything()
 
     def try_again(self) -> None:
@@ -118,6 +121,7 @@ class Studio(QObject):
         with self._session.reporting():
             wish = _Wish(set_up(self._document.project), rewrite)
             wish.order(wish.project, 0)  # refuses what cannot be ordered, before it costs an undo step
+            self._session.succeeded.emit()
             self.cancel()
             self._strikes.clear()
             self._wish = wish

@@ -23,7 +23,8 @@ from melograft.ui.wording import tip
 
 Item = QWidget | int | None  # a widget, a gap in pixels, or a gap that takes up the slack
 Margins = tuple[int, int, int, int]
-_OWN_KEYS = {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "Space", "Return", "Delete")}
+DELETE_KEYS = {Qt.Key.Key_Delete, Qt.Key.Key_Backspace}  # the key that a Mac calls delete is Backspace
+_OWN_KEYS = DELETE_KEYS | {Qt.Key[f"Key_{name}"] for name in ("Up", "Down", "Left", "Right", "Space", "Return")}
 KEYS = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
 
 

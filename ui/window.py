@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -178,7 +178,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
 
     def _refresh(self) -> None:
-        self.setWindowTitle(f"{self.files.project_name}[*] – Melograft")
+        self.setWindowTitle(f"{self.files.storage.name}[*] – Melograft")
         self.setWindowModified(self.document.modified)
         if self._stage.currentIndex() != (page := int(self.session.piece is not None)):
             self._stage.setCurrentIndex(page)
@@ -207,15 +207,20 @@ class Window(QMainWindow):
         event.accept()
         self.files.open_paths(dragged_files(event))
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.files.look_for_changes()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.player.recorder.active:  # the recording becomes a song first, so that it can be saved
             self.player.stop()
             event.ignore()
             return
-        if not self.files.may_discard():
+        if not self.files.may_close():
             event.ignore()
             return
         self.session.settings.setValue("geometry", self.saveGeometry())
         self.studio.close()
-        self.files.autosave.close()
+        self.files.storage.autosave.close()
         self.player.close()

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from melograft.resources.examples import example_paths
-lazy from melograft.desktop import run
+lazy from melograft.desktop import own_command, run
 
 
 def open_window(files: list[Path]) -> int:
@@ -19,5 +19,5 @@ def open_window(files: list[Path]) -> int:
 
 def _example() -> str:
     examples = {path.stem: str(path) for path in example_paths()}
-    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "melograft"]
-    return shlex.join([*program, "graft", examples["Greensleeves"], "--form", examples["Ode to Joy"], "-o", "take.mid"])
+    graft = ["graft", examples["Greensleeves"], "--form", examples["Ode to Joy"], "-o", "take.mid"]
+    return shlex.join([*own_command(), *graft])

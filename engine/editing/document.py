@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from melograft.engine.editing.project import Excerpt, Piece, Project
+from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.song import Song
 
@@ -31,11 +32,13 @@ class Document:
     def __init__(self) -> None:
         self.listeners: list[Callable[[], None]] = []
         self._last_id = 0
+        self.revision = 0  # goes up with each piece of work, undoing included
         self.reset(Project())
 
-    def reset(self, project: Project, path: Path | None = None, *, saved: bool = True) -> None:
-        self.project, self.path = Project(), path
+    def reset(self, project: Project, file: ProjectFile | None = None, *, saved: bool = True) -> None:
+        self.project, self.file = Project(), file
         self._saved = project if saved else None
+        self._saving: Project | None = None
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
         self.selection = Selection()
@@ -45,6 +48,10 @@ class Document:
         used = [number for piece in project.pieces for number in (piece.id, getattr(piece.lineage, "batch", 0))]
         self._last_id = max([self._last_id, *used])
         self._become(project)
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def piece(self) -> Piece | None:
@@ -79,8 +86,17 @@ class Document:
         saved = self._saved
         return saved is None or replace(saved, shown=self.project.shown, content=self.project.content) != self.project
 
-    def mark_saved(self, path: Path) -> None:
-        self._saved, self.path = self.project, path
+    def start_saving(self) -> Project:
+        """What to write. Work that is done while it is written stays unsaved."""
+        self._saving = self.project
+        return self.project
+
+    def mark_saved(self, file: ProjectFile) -> None:
+        self._saved, self._saving, self.file = self._saving, None, file
+        self._announce()
+
+    def mark_unsaved(self) -> None:
+        self._saved = None
         self._announce()
 
     def new_id(self) -> int:
@@ -95,6 +111,7 @@ class Document:
             most = max(min(_NOTES_IN_HISTORY // (notes + 1), _MOST_STEPS), _LEAST_STEPS)
             self.undo_steps = [*self.undo_steps[1 - most :], Step(label, self.project)]
             self.redo_steps = []
+            self.revision += 1
         self._become(after, selection)
 
     def edit(self, label: str, edit: Callable[[Piece], Piece], selection: Selection | None = None) -> None:
@@ -111,8 +128,10 @@ class Document:
         """Change the present and all of history alike, so that undo cannot take it away: for takes and detections."""
         for steps in (self.undo_steps, self.redo_steps):
             steps[:] = [Step(label, edit(project)) for label, project in steps]
-        if self._saved and not is_work:
-            self._saved = edit(self._saved)
+        if is_work:
+            self.revision += 1
+        else:
+            self._saved, self._saving = (project and edit(project) for project in (self._saved, self._saving))
         self._become(edit(self.project))
 
     def undo(self) -> None:
@@ -144,6 +163,7 @@ class Document:
         if source:
             label, project = source.pop()
             destination.append(Step(label, self.project))
+            self.revision += 1
             self._become(project)
 
     def _become(self, project: Project, selection: Selection | None = None, *, flipped: bool = False) -> None:

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QApplication
 from melograft.desktop import favour_frames
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Excerpt
+from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.music.notes import Notes
@@ -164,9 +165,10 @@ def main(songs: Path, usual: int = 20):
             settle(window)
         stalls["grafting and stepping through takes"] = pulse.longest_ms()
         print(f"Memory at its peak, window and models: {peak_megabytes(models)} MB")
-        window.document.mark_saved(project := Path(folder.name, "songs.melograft"))  # so that no dialog asks where
+        project = Path(folder.name, "songs.melograft")
+        window.document.file = ProjectFile.at(project)  # so that no dialog asks where
         for doing, command in (
-            ("saving", window.files.save),
+            ("saving", window.files.save.trigger),
             ("reopening", lambda: window.files.open_paths([project])),
         ):
             pulse.longest_ms()

@@ -18,7 +18,7 @@ def models(qapp):
 
 @pytest.fixture
 def launch(qtbot, models, tmp_path, monkeypatch):
-    """Starts a window on some files, in place of any that the test has started before. Each test is a new user."""
+    """Starts a window on some files, beside or in place of the test's earlier ones. Each test is a new user."""
     for kind in ("CONFIG", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
@@ -33,14 +33,17 @@ def launch(qtbot, models, tmp_path, monkeypatch):
             window.deleteLater()
         windows.clear()
 
-    def start(*paths):
-        quit_without_saving()
+    def start(*paths, beside=False, answers=()):
+        if not beside:
+            quit_without_saving()
         window = Window(models)
         windows.append(window)
         window.resize(1280, 720)
-        window.start(list(paths))
         window.show()
         composer = Composer(window, qtbot)
+        if answers:
+            composer.answering(*answers)
+        window.start(list(paths))
         composer.refocus()
         composer.wait_for_models()
         return composer

@@ -34,8 +34,8 @@ class Composer:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def wait_for_models(self):
-        studio = self.window.studio
-        self.wait_until(lambda: not (self.window.files.reading or studio.activity or studio.generating))
+        files, studio = self.window.files, self.window.studio
+        self.wait_until(lambda: not (files.busy or files.reading or studio.activity or studio.generating))
         QApplication.processEvents()
 
     # Places
@@ -100,7 +100,7 @@ class Composer:
         mime = QMimeData()
         mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
         self._drop(mime, (self.window, self.window.rect().center()), lambda: None)
-        self.wait_until(lambda: not self.window.files.reading)
+        self.wait_until(lambda: not (self.window.files.busy or self.window.files.reading))
 
     def _drop(self, mime, place, while_over):
         """Through the window system's own route, which finds the widget under the pointer."""
@@ -171,7 +171,7 @@ class Composer:
         self.refocus()
 
     def answering(self, *answers):
-        """Get ready for the dialogs that the next action waits on: a path for a file dialog, or else a button."""
+        """Get ready for the dialogs that the next action waits on: a path for a file dialog, or a button's text."""
         waiting, answered, timer = list(answers), [], QTimer(self.window, interval=10)
 
         def answer():
@@ -184,7 +184,7 @@ class Composer:
                     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(reply))
                     QTimer.singleShot(0, dialog.accept)  # it may open another dialog, for this timer to answer
                 else:
-                    self.click(dialog.button(reply))
+                    self.click({each.text().replace("&", ""): each for each in dialog.buttons()}[reply])
 
         timer.timeout.connect(answer)
         timer.start()
@@ -193,6 +193,15 @@ class Composer:
         self.answering(path)
         self.press("Ctrl+Shift+S")
         self.refocus()
+
+    def quit(self, *answers):
+        """Whether the window closed."""
+        if answers:
+            self.answering(*answers)
+        self.window.close()
+        QApplication.processEvents()
+        self.wait_until(lambda: not self.window.files.busy)
+        return not self.window.isVisible()
 
     def export(self, path):
         self.answering(path)

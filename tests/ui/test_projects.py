@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
 
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.midi_out import write_midi
@@ -13,7 +12,6 @@ from melograft.engine.files.project import read_project
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
 
-Button = QMessageBox.StandardButton
 WORKS_UNTIL_KILLED = """
 import sys
 from pathlib import Path
@@ -66,8 +64,7 @@ def test_a_full_disk_loses_neither_the_old_file_nor_the_work(composer, tmp_path)
     lock_something(composer)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(saved) // 2, limits[1]))
     try:
-        composer.answering(Button.Save)
-        closed = composer.window.close()
+        closed = composer.quit("Save")
         composer.wait_until(lambda: "Autosave failed" in composer.message)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
@@ -76,6 +73,7 @@ def test_a_full_disk_loses_neither_the_old_file_nor_the_work(composer, tmp_path)
     composer.refocus()
     composer.press("Ctrl+S")
     assert read_project(path).songs[0].locks.bars == {0, 1}
+    composer.wait_until(lambda: "Autosave failed" not in composer.message)
 
 
 def test_a_folder_that_cannot_be_written_keeps_the_work_open(composer, tmp_path):
@@ -93,11 +91,11 @@ def test_a_folder_that_cannot_be_written_keeps_the_work_open(composer, tmp_path)
 
 def test_unsaved_work_is_asked_about_but_merely_opened_songs_are_not(composer, launch):
     lock_something(composer)
-    composer.answering(Button.Cancel)
+    composer.answering("Cancel")
     composer.press("Ctrl+N")
     assert composer.piece.locks.bars
     composer.refocus()
-    composer.answering(Button.Discard)
+    composer.answering("Discard")
     composer.press("Ctrl+N")
     assert not composer.document.project.pieces
     first_launch = launch()
@@ -108,7 +106,7 @@ def test_a_project_is_never_saved_over_a_midi_file(launch, examples, tmp_path):
     mine = tmp_path / "mine.mid"
     mine.write_bytes(examples["Ode to Joy"].read_bytes())
     composer = launch(mine)
-    composer.answering(mine, Button.Yes)
+    composer.answering(mine, "Yes")
     composer.press("Ctrl+Shift+S")
     assert mine.read_bytes() == examples["Ode to Joy"].read_bytes()
     assert composer.document.path == tmp_path / "mine.mid.melograft"

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAction, QColor
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QWidget
@@ -156,3 +157,23 @@ def test_generating_gives_the_keyboard_back_to_the_roll(window, qtbot):
     button = next(button for button in window.findChildren(QPushButton) if button.text().startswith("Generate"))
     qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
     assert window.focusWidget() is window.editor.roll
+
+
+def test_a_warning_leaves_after_the_next_success(composer, tmp_path):
+    (tmp_path / "words.mid").write_text("not MIDI")
+    composer.click(composer.card(composer.window.forms, "Period"))
+    for success in ("Ctrl+Up", "G"):
+        composer.drop_files(tmp_path / "words.mid")
+        composer.select_bars(1, 2)
+        assert "words.mid" in composer.message
+        composer.press(success)
+        assert "words.mid" not in composer.message
+
+
+@pytest.mark.parametrize("key", ["Del", "Backspace"])
+def test_either_delete_key_removes_the_card_in_focus_and_no_notes(launch, examples, key):
+    composer = launch(examples["Ode to Joy"], examples["Greensleeves"])
+    composer.select_bars(1, 2)
+    composer.window.songs.setFocus()
+    composer.press(key)
+    assert [song.title for song in composer.document.project.songs] == ["Greensleeves"]

@@ -1,43 +1,54 @@
-"""The File menu: opening songs and projects, saving, recent files, and the prompt for unsaved work."""
+"""The File menu: what is opened at launch and later, and the recent files."""
 
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
 from platformdirs import user_music_path
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from melograft.engine.editing.project import Project
+from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
 from melograft.engine.files.midi_in import MIDI_SUFFIXES, printable, read_midi
-from melograft.engine.files.project import PROJECT_SUFFIX, read_project, write_project
+from melograft.engine.files.project import PROJECT_SUFFIX
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.resources.examples import example_paths
-from melograft.ui.autosave import Autosave
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.live.background import Background
 from melograft.ui.live.daw import export_actions
-from melograft.ui.prompts import fill_menu
+from melograft.ui.prompts import choose_files, fill_menu
 from melograft.ui.session import Session
+from melograft.ui.storage import Storage, is_project
 from melograft.ui.studio import Studio
-from melograft.ui.wording import menu_text, tip
+from melograft.ui.wording import menu_text
 
-Standard, Button = QKeySequence.StandardKey, QMessageBox.StandardButton
+Standard = QKeySequence.StandardKey
 _MOST_RECENT, _MOST_PROTECTED = 10, 5000
 _FIRST_EXAMPLE = "Greensleeves"
 
 
 class FileCommands(Commands):
+    window_wanted = Signal(object)  # for the project at this path
+
     def __init__(self, window: QWidget, session: Session, studio: Studio) -> None:
         super().__init__(window, session)
-        self._studio = studio
-        self.autosave = Autosave(session)
+        storage = self.storage = Storage(window, session, self._usual_folder)
+        storage.leaving.connect(studio.drop_everything)
+        storage.used.connect(self._remember_project)
         self.reading = 0  # how many sets of MIDI files are on their way
+        self.busy = False  # with a project's file
+        self._closing = False
+        self._waiting: list[Callable[[], object]] = []
         self._background = Background(self, session.warned.emit)
         always = partial(self.command, needs=Needs.NOTHING)
         self.open = always("Open…", self._ask_what_to_open, Standard.Open, picture="plus")
+        self.save = always("Save Project", partial(self._in_turn, storage.save), Standard.Save)
         self.examples = always("Add the Example Songs", lambda: self.open_paths(example_paths()))
         self.recent = QMenu("Open Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
@@ -46,41 +57,54 @@ class FileCommands(Commands):
         fill_menu(
             self.menu,
             [
-                always("New Project", self._new, Standard.New),
-                *(self.open, self.recent.menuAction(), self.examples, None),
-                always("Save Project", self.save, Standard.Save),
-                always("Save Project As…", self._save_as, Standard.SaveAs, "Ctrl+Shift+S"),
+                always("New Project", partial(self._in_turn, self._new), Standard.New),
+                *(self.open, self.recent.menuAction(), self.examples, None, self.save),
+                always("Save Project As…", partial(self._in_turn, storage.save_as), Standard.SaveAs, "Ctrl+Shift+S"),
                 *(None, *self.exports, None),
                 always("Quit", window.close, Standard.Quit, "Ctrl+Q"),
             ],
         )
 
     def start(self, paths: list[Path]) -> None:
-        """With work that was left unsaved, or else these files, or else the examples."""
-        project = next(filter(_is_project, paths), None)
-        if recovered := self.autosave.recover(project):
-            self.session.warned.emit("Melograft did not close properly last time. Your unsaved work is back: save it.")
-        elif project:
-            self._open_project(project)
-        elif not paths:
-            self._add_songs(_read_songs(sorted(example_paths(), key=lambda path: path.stem != _FIRST_EXAMPLE)))
-        self._add_songs(_read_songs(paths))
-        if not (self.document.path or recovered):  # merely opened songs are not work to ask about
-            self.document.reset(self.document.project)
+        """With these files. With none: work that was left unsaved, or else the last project, or else the examples."""
+        with self._turn():
+            if any(map(is_project, paths)):
+                self._open_projects(paths)
+            elif not self.storage.recover_latest() and not paths:
+                self._reopen_last()
+            untouched = not (self.document.path or self.document.modified)
+            if untouched and not paths:
+                paths = sorted(example_paths(), key=lambda path: path.stem != _FIRST_EXAMPLE)
+            self._add_songs(_read_songs(paths))
+            if untouched:  # merely opened songs are not work to ask about
+                self.document.reset(self.document.project)
 
     def open_paths(self, paths: list[Path]) -> None:
         """A project takes the place of the open one, and MIDI files join it."""
-        if project := next(filter(_is_project, paths), None):
-            if not self.may_discard():
-                return
-            self._open_project(project)
+        if paths:
+            self._in_turn(partial(self._open, paths))
 
-        def arrive(songs: dict[Path, Song | str]) -> None:
-            self.reading -= 1
-            self._add_songs(songs)
+    def may_close(self) -> bool:
+        """If there is anything to wait for or to ask, that is done first, and the window is then closed again.
 
-        self.reading += 1
-        self._background.run(partial(_read_songs, paths), arrive)
+        Not from within the close event: Qt grants a second one that arrives while the first is still being handled.
+        """
+        file = self.document.file
+        if self._closing or not (self.busy or self.document.modified or (file and file != ProjectFile.at(file.path))):
+            return True
+        self._waiting.append(self._close)
+        QTimer.singleShot(0, self, self._run_waiting)
+        return False
+
+    def look_for_changes(self) -> None:
+        """To the project's file, by another window or program."""
+
+        def compare(now: ProjectFile) -> None:
+            if self.document.file is file and not self.busy:
+                self.storage.compare(now)
+
+        if (file := self.document.file) and not self.busy:
+            self._background.run(partial(ProjectFile.at, file.path), compare)
 
     def heard(self) -> Sheet | None:
         return self.document.piece.heard if self.document.piece else None
@@ -89,35 +113,62 @@ class FileCommands(Commands):
         sheet, bars = self.heard(), self.document.selection.bars
         return sheet.of_bars(bars) if sheet and bars else sheet
 
-    def save(self) -> bool:
-        return self._save_to(self.document.path) if self.document.path else self._save_as()
+    def _in_turn(self, command: Callable[[], object]) -> None:
+        """The window takes commands while it waits for the disk, and those on files must not overlap."""
+        if self.busy:
+            self._waiting.append(command)
+        else:
+            with self._turn():
+                command()
 
-    def may_discard(self) -> bool:
-        """Whether the open project may go. A save that fails keeps it."""
-        if not self.document.modified:
-            return True
-        question = tip(f"Save your work on {self.project_name} first?")
-        answer = QMessageBox.question(
-            self.window, "Unsaved work", question, Button.Save | Button.Discard | Button.Cancel, Button.Save
-        )
-        return self.save() if answer == Button.Save else answer == Button.Discard
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        self.busy = True
+        try:
+            yield
+        finally:
+            self.busy = False
+            QTimer.singleShot(0, self, self._run_waiting)
 
-    @property
-    def project_name(self) -> str:
-        return printable(self.document.path.stem) if self.document.path else "Untitled"
+    def _run_waiting(self) -> None:
+        while self._waiting and not self.busy and self.window.isVisible():
+            self._in_turn(self._waiting.pop(0))
+
+    def _close(self) -> None:
+        self._closing = self.storage.may_discard()
+        if self._closing:
+            self.window.close()
+        self._closing = False
+        self._waiting = [command for command in self._waiting if command != self._close]  # asked once is enough
 
     def _new(self) -> None:
-        if self.may_discard():
-            self._become(Project(), None)
+        self.session.succeeded.emit()
+        self.storage.new()
 
-    def _become(self, project: Project, path: Path | None) -> None:
-        self._studio.drop_everything()
-        self.document.reset(project, path)
-        self._remember([path] if path else [])
+    def _open(self, paths: list[Path]) -> None:
+        def arrive(songs: dict[Path, Song | str]) -> None:
+            self.reading -= 1
+            self._add_songs(songs)
 
-    def _open_project(self, path: Path) -> None:
-        with self.session.reporting():
-            self._become(read_project(path), path)
+        self.session.succeeded.emit()  # now, so that the warnings about these files stay
+        if self._open_projects(paths):
+            self.reading += 1
+            self._background.run(partial(_read_songs, paths), arrive)
+
+    def _open_projects(self, paths: list[Path]) -> bool:
+        """The first here, and each other in a window of its own. False if the composer thinks better of it."""
+        projects = list({os.path.realpath(path): path for path in filter(is_project, paths)}.values())
+        if projects and not self.storage.open(projects[0]):
+            return False
+        for path in projects[1:]:
+            self.window_wanted.emit(path)
+        return True
+
+    def _reopen_last(self) -> None:
+        for last in self.session.remembered("project"):
+            self.session.settings.remove("project")  # so that one that cannot be opened is tried only once
+            self.session.settings.sync()
+            self.storage.open(Path(last))
 
     def _add_songs(self, outcomes: dict[Path, Song | str]) -> None:
         songs = {path: song for path, song in outcomes.items() if isinstance(song, Song)}
@@ -127,44 +178,20 @@ class FileCommands(Commands):
         self.document.add_songs("Open", list(songs.values()))
         self._remember([path for path in songs if path not in example_paths()])
 
-    def _save_as(self) -> bool:
-        name = self.document.path.name if self.document.path else f"Untitled{PROJECT_SUFFIX}"
-        dialog = self._dialog("Save project", f"Melograft projects (*{PROJECT_SUFFIX})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(PROJECT_SUFFIX[1:])
-        dialog.selectFile(name)
-        if not (chosen := _chosen(dialog)):
-            return False
-        path = chosen[0]
-        if not _is_project(path):  # a project never takes the place of a MIDI file, or any other
-            path = path.with_name(path.name + PROJECT_SUFFIX)
-            if path.exists():
-                self.session.warned.emit(
-                    f"{printable(path.name)} already exists. Choose it by that name to replace it."
-                )
-                return False
-        return self._save_to(path)
-
-    def _save_to(self, path: Path) -> bool:
-        try:
-            write_project(self.document.project, path)
-        except EngineError as error:
-            self.session.warned.emit(f"{error} Your work is still open: use Save Project As to put it elsewhere.")
-            return False
-        self.document.mark_saved(path)
-        self._remember([path])
-        self.session.told.emit(f"Saved {printable(path.name)}.")
-        return True
-
     def _ask_what_to_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (*MIDI_SUFFIXES, PROJECT_SUFFIX))
-        dialog = self._dialog("Open songs or a project", f"MIDI files and projects ({patterns});;All files (*)")
+        kinds = f"MIDI files and projects ({patterns});;All files (*)"
+        dialog = QFileDialog(self.window, "Open songs or a project", str(self._usual_folder()), kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        self.open_paths(_chosen(dialog))
+        self.open_paths(choose_files(dialog))
 
-    def _dialog(self, title: str, kinds: str) -> QFileDialog:
+    def _usual_folder(self) -> Path:
         folders = [*(Path(path).parent for path in self.session.remembered("recent")), user_music_path(), Path.home()]
-        return QFileDialog(self.window, title, str(next(filter(Path.is_dir, folders), "")), kinds)
+        return next(filter(Path.is_dir, folders), Path())
+
+    def _remember_project(self, path: Path) -> None:
+        self.session.remember("project", [str(path.resolve())], 1)
+        self._remember([path])
 
     def _remember(self, paths: list[Path]) -> None:
         """Exports refuse every file that was ever opened. The list is the user's own, so projects hold no paths."""
@@ -183,14 +210,10 @@ class FileCommands(Commands):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
 
-def _is_project(path: Path) -> bool:
-    return path.suffix.lower() == PROJECT_SUFFIX
-
-
 def _read_songs(paths: list[Path]) -> dict[Path, Song | str]:
     """Each MIDI file's song, or why it has none. One bad file does not stop the rest."""
     outcomes: dict[Path, Song | str] = {}
-    for path in filterfalse(_is_project, paths):
+    for path in filterfalse(is_project, paths):
         try:
             song = read_midi(path)
             only_drums = f"{printable(path.name)} has only drums, so there is no tune to work with."
@@ -198,9 +221,3 @@ def _read_songs(paths: list[Path]) -> dict[Path, Song | str]:
         except EngineError as error:
             outcomes[path] = str(error)
     return outcomes
-
-
-def _chosen(dialog: QFileDialog) -> list[Path]:
-    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
-    dialog.deleteLater()
-    return paths

@@ -42,6 +42,7 @@ class PlayCommands(Commands):
         player.recorder.active_changed.connect(self._clear_the_roll)
         player.recording.connect(editor.roll.show_recording)
         player.recorded.connect(lambda clip: self.document.add_songs("Record", [clip.song], clip.raw))
+        player.recorded.connect(session.succeeded)
         player.clip_corrected.connect(self._rewrite_clip)
         bar.tempo_chosen.connect(self._change_tempo)
 

@@ -16,7 +16,7 @@ from melograft.ui.miniatures import paint_form, paint_tune
 from melograft.ui.prompts import pop_up
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
-from melograft.ui.widgets import control
+from melograft.ui.widgets import DELETE_KEYS, control
 from melograft.ui.wording import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -161,7 +161,8 @@ class CardList(QListWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys: dict[int, Callable[[int], None]]
-        keys = {Qt.Key.Key_Return: self.choose, Qt.Key.Key_F2: self.start_renaming, Qt.Key.Key_Delete: self.remove}
+        keys = {Qt.Key.Key_Return: self.choose, Qt.Key.Key_F2: self.start_renaming}
+        keys |= dict.fromkeys(DELETE_KEYS, self.remove)
         if event.key() in keys and self.currentRow() >= 0 and self.state() != QListWidget.State.EditingState:
             keys[event.key()](self.currentRow())
         else:

@@ -1,6 +1,6 @@
 """The foot of the window: hints, what the models are doing, and messages, which never cover the music.
 
-News fades by itself; a warning stays until it is closed.
+News fades by itself; a warning stays until it is closed, or until something succeeds.
 """
 
 from PySide6.QtCore import QSize, QTimer
@@ -24,7 +24,7 @@ class Status(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._studio = studio
         self._warnings: list[str] = []
-        self._news = ""
+        self._news = self._danger = ""
         self._sign, self.words, self._activity = QLabel(), label(wrap=True), label(role="dim")
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._sign.setFixedWidth(16)
@@ -40,14 +40,27 @@ class Status(QStatusBar):
         self.addPermanentWidget(self._activity)
         self._fade = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._fade.timeout.connect(lambda: self._tell(""))
+        session.told.connect(self._clear_warnings)
         session.told.connect(self._tell)
+        session.succeeded.connect(self._clear_warnings)
+        session.endangered.connect(self._show_danger)
         session.warned.connect(self._warn)
         studio.changed.connect(lambda: self._activity.setText(studio.activity[:40]))
         self._refresh()
 
     def dismiss(self) -> None:
         self._warnings.clear()
+        self._danger = ""
         self._tell("")
+
+    def _clear_warnings(self) -> None:
+        if self._warnings:
+            self._warnings.clear()
+            self._refresh()
+
+    def _show_danger(self, text: str) -> None:
+        self._danger = text
+        self._refresh()
 
     def _tell(self, text: str) -> None:
         self._news = text
@@ -68,8 +81,8 @@ class Status(QStatusBar):
         if len(shown) > _MOST_IN_SIGHT:
             earlier, latest = shown[: 1 - _MOST_IN_SIGHT], shown[1 - _MOST_IN_SIGHT :]
             shown = [f"{len(earlier):,} earlier warnings: point here to read them.", *latest]
-        text = "\n".join(filter(None, [*shown, self._news]))
-        sign = icon("warning", colours().warning) if self._warnings else icon("info")
+        text = "\n".join(filter(None, [self._danger, *shown, self._news]))
+        sign = icon("warning", colours().warning) if self._warnings or self._danger else icon("info")
         self._sign.setPixmap(sign.pixmap(QSize(16, 16), self.devicePixelRatioF()))
         self.words.setText(text)
         self.words.setToolTip(tip("\n".join(earlier[:_MOST_IN_TIP] + ["…"] * (len(earlier) > _MOST_IN_TIP))))

@@ -130,7 +130,7 @@ def test_a_song_is_handed_over_as_it_was_heard_and_is_there_after_a_crash(jack, 
 
     # What a dead laptop leaves is the last autosave, which no window owns.
     composer.wait_for_models()
-    autosave, takes = window.files.autosave.path, composer.takes
+    autosave, takes = window.files.storage.autosave.own.path, composer.takes
     composer.wait_until(lambda: autosave.exists() and read_project(autosave).takes == takes)
     shutil.copy(autosave, autosave.with_stem("left-behind"))
     reference.rename(tmp_path / "moved.mid")

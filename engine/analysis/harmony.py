@@ -1,6 +1,7 @@
 """Keys and chords from the whole arrangement, or chords that would suit a bare melody."""
 
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from melograft.engine.analysis.written_chords import written_chords
 from melograft.engine.music.harmony import ChordSpan, Harmony, Key, KeySpan
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
+from melograft.engine.viterbi import best_path
 from melograft.engine.weights import load_weights, one_thread, weights_path
 
 CHORD_CHANGE_COST = 1.0
@@ -40,18 +42,6 @@ def find_harmony(song: Song, network: HarmonyNetwork | None = None) -> Harmony:
         chords,
         proposed=frames.bare and not written,
     )
-
-
-def best_path(scores: Floats, change_costs: Floats) -> Ints:
-    """Viterbi's choice of one column in each row, where any change of column on entering a row has that row's cost."""
-    totals = scores.astype(np.float64)
-    for row in range(1, len(totals)):
-        totals[row] += np.maximum(totals[row - 1], totals[row - 1].max() - change_costs[row])
-    path = totals.argmax(1)
-    for row in range(len(totals) - 2, -1, -1):
-        if totals[row, path[row + 1]] >= totals[row, path[row]] - change_costs[row + 1]:
-            path[row] = path[row + 1]
-    return np.asarray(path)
 
 
 @one_thread()
@@ -86,7 +76,7 @@ def _chords(frames: Frames, scores: Floats, change_odds: Floats) -> tuple[ChordS
     scores[silent, -1] = 0
     may_change = frames.on_beat if frames.bare else (change_odds > -4) | (np.diff(silent, prepend=False))
     firsts = np.union1d(0, np.flatnonzero(may_change))
-    costs = np.maximum(CHORD_CHANGE_COST - change_odds[firsts], 0)
+    costs = np.maximum(CHORD_CHANGE_COST - change_odds[firsts[1:]], 0)
     path = best_path(np.add.reduceat(scores, firsts), costs)
     runs = _runs(path, frames.edges[np.append(firsts, -1)])
     return tuple(ChordSpan(start, end, chord) for start, end, which in runs if (chord := CHORDS[which]) and start < end)
@@ -108,5 +98,5 @@ def _keys(song: Song, frames: Frames, scores: Floats) -> tuple[KeySpan, ...]:
     strays = heard @ _OUTSIDE_SCALES / np.maximum(heard.sum(1, keepdims=True), 1)
     by_frame = scores.repeat(FRAMES_PER_KEY, 0)[: len(heard)] * frames.sounding[:, None] - STRAY_NOTE_COST * strays
     by_bar = np.add.reduceat(by_frame, np.flatnonzero(np.diff(frames.bar, prepend=-1))) / FRAMES_PER_KEY
-    path = best_path(by_bar, np.full(len(by_bar), KEY_CHANGE_COST))
+    path = best_path(by_bar, repeat(KEY_CHANGE_COST))
     return tuple(KeySpan(start, end, KEYS[which]) for start, end, which in _runs(path, song.bar_lines))

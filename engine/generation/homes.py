@@ -4,6 +4,8 @@ A tune is written over the bars that it came from. Played just so, the band woul
 so each phrase then settles on the longest unbroken runs of the content that its notes still suit.
 """
 
+from itertools import repeat
+
 import numpy as np
 
 from melograft.engine.generation import bars as tokens
@@ -11,7 +13,8 @@ from melograft.engine.generation.bars import Bars
 from melograft.engine.generation.chart import stretches
 from melograft.engine.generation.outline import Outline, places_in_phrases
 from melograft.engine.generation.score import Score
-from melograft.engine.music.notes import Flags, Floats, Ints
+from melograft.engine.music.notes import Flags, Ints
+from melograft.engine.viterbi import best_path
 
 CLASH, OTHER_CHORDS, OTHER_BAR, OFF_PHRASE = 3.0, 0.12, 0.02, 0.05
 JUMP, JUMP_IN_PHRASE, JUMP_TO_SAME_CHORDS = 0.5, 0.4, 0.15
@@ -40,18 +43,8 @@ def settled_homes(content: Score, outline: Outline, bars: Bars, pinned: Flags) -
     for phrase in outline.form.phrases:
         if phrase.sung:
             costs[phrase.first_bar] += off_phrase
-            homes[phrase.span] = _cheapest_path(costs[phrase.span], moves)
+            homes[phrase.span] = best_path(-costs[phrase.span], repeat(moves))
     return homes
-
-
-def _cheapest_path(costs: Floats, moves: Floats) -> list[int]:
-    totals = [costs[0]]
-    for row in costs[1:]:
-        totals.append(row + (totals[-1][:, None] + moves).min(0))
-    path = [int(totals.pop().argmin())]
-    while totals:
-        path.append(int((totals.pop() + moves[:, path[-1]]).argmin()))
-    return path[::-1]
 
 
 def instrumental_homes(content: Score, sung: Flags, homes: Ints) -> Ints:

@@ -1,10 +1,13 @@
 """Follow the tune from part to part, bar by bar."""
 
+from itertools import chain, repeat
+
 import numpy as np
 
 from melograft.engine.melody.features.cells import Cells
 from melograft.engine.melody.features.lines import changes
 from melograft.engine.music.notes import Flags, Floats
+from melograft.engine.viterbi import best_path
 
 # Chosen on the validation songs; `python -m tests.benchmarks.melody_validation` measures their effect.
 SWITCH_COST = 2.0  # in log odds, of the tune passing to another part
@@ -19,18 +22,7 @@ def follow_tune(cells: Cells, cell_odds: Floats, favourite: int) -> Flags:
     by_frame = cells.frame.argsort(kind="stable")
     frames = np.split(by_frame, np.flatnonzero(changes(cells.frame[by_frame]))[1:])
     gain = np.logaddexp(cell_odds - REST_ODDS, 0)  # over a rest
-    merit = np.zeros(len(cells.parts))
-    merit[favourite] = SWITCH_COST / 2
-    trail = []
-    for in_frame in frames:
-        leader = merit.argmax()
-        taken_over = merit < merit[leader] - SWITCH_COST
-        merit[taken_over] = merit[leader] - SWITCH_COST
-        merit[cells.part[in_frame]] += gain[in_frame]
-        trail.append((leader, taken_over))
-    part = merit.argmax()
-    carries = np.zeros(len(cells.part), bool)
-    for in_frame, (leader, taken_over) in zip(frames[::-1], trail[::-1], strict=True):
-        carries[in_frame] = cells.part[in_frame] == part
-        part = leader if taken_over[part] else part
-    return carries & (cell_odds > REST_ODDS)
+    gains = (np.bincount(cells.part[in_frame], gain[in_frame], len(cells.parts)) for in_frame in frames)
+    opening = next(gains) + SWITCH_COST / 2 * (np.arange(len(cells.parts)) == favourite)
+    player = best_path(chain([opening], gains), repeat(SWITCH_COST))
+    return np.asarray((cells.part == player[np.unique_inverse(cells.frame)[1]]) & (cell_odds > REST_ODDS))

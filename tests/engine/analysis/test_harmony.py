@@ -1,4 +1,3 @@
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +5,7 @@ import pytest
 
 from melograft.engine.analysis import frames
 from melograft.engine.analysis import harmony as module
-from melograft.engine.analysis.harmony import best_path, find_harmony
+from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Note, Notes
@@ -108,17 +107,6 @@ def test_hearing_a_long_song_in_windows_changes_nothing(monkeypatch):
     whole = find_harmony(long)
     monkeypatch.setattr(module, "WINDOW_FRAMES", 200)
     assert find_harmony(long) == whole
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_best_path_is_the_best_of_all_paths(seed):
-    rng = np.random.default_rng(seed)
-    scores, costs = rng.normal(size=(6, 3)), rng.uniform(0, 2, 6)
-
-    def total(path):
-        return scores[range(6), path].sum() - costs[1:] @ (np.diff(path) != 0)
-
-    assert tuple(best_path(scores, costs)) == max(itertools.product(range(3), repeat=6), key=total)
 
 
 def test_a_file_of_absurd_length_gets_longer_frames_and_not_more_of_them(monkeypatch):

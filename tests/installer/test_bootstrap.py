@@ -1,8 +1,10 @@
+import ast
 import hashlib
 import io
 import sys
 import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -23,20 +25,63 @@ def test_a_suitable_python_is_used_as_it_is_and_a_missing_one_has_no_version(tmp
     assert bootstrap.version_of(str(tmp_path / "python")) == ""
 
 
-def test_a_finished_set_up_is_not_repeated_and_missing_sound_stops_nothing(tmp_path, monkeypatch, capsys):
+def test_an_older_python_can_read_set_up_and_is_told_what_is_needed(monkeypatch):
+    ast.parse(Path(bootstrap.__file__).read_text(encoding="utf-8"), feature_version=(3, 8))
+    monkeypatch.setattr(bootstrap, "version_of", lambda *python: "3.9")
+    with pytest.raises(bootstrap.SetUpFailed, match=f"needs Python {bootstrap.PYTHON} or later, and this is 3.9"):
+        bootstrap.suitable_python()
+
+
+@pytest.fixture
+def installs(tmp_path, monkeypatch):
+    """The tasks that set-up installs packages for, on a machine with no apt and no network."""
+
     def no_network():
         raise bootstrap.SetUpFailed("There is no network.")
 
-    installs = []
+    tasks = []
     monkeypatch.setattr(bootstrap, "VENV", tmp_path)
     monkeypatch.setattr(bootstrap, "python_in", lambda environment: sys.executable)
     monkeypatch.setattr(bootstrap, "has_apt", lambda: False)
-    monkeypatch.setattr(bootstrap, "install_packages", installs.append)
+    monkeypatch.setattr(bootstrap, "install_packages", tasks.append)
     monkeypatch.setattr(bootstrap, "install_sound", no_network)
+    monkeypatch.setattr(bootstrap, "succeeds", lambda *command: False)
+    return tasks
+
+
+def test_a_finished_set_up_is_not_repeated_and_missing_sound_stops_nothing(installs, capsys):
     for task in ("test", "", "test", "bundle"):
         bootstrap.set_up(task)
     assert installs == ["test", "bundle"]
     assert capsys.readouterr().err.count("will run without sound") == 4
+
+
+@pytest.mark.live
+def test_set_up_has_built_every_midi_system(installs):
+    assert bootstrap.missing_midi_systems() == []
+
+
+@pytest.mark.parametrize(
+    ("system", "remedy"), [("linux", "headers of ALSA, JACK"), ("darwin", "xcode-select"), ("win32", "Build Tools")]
+)
+def test_ports_that_cannot_be_built_stop_nothing_and_wait_for_new_tools(installs, monkeypatch, capsys, system, remedy):
+    def said(tools, missing):
+        monkeypatch.setattr(bootstrap, "build_tools", lambda: tools)
+        monkeypatch.setattr(bootstrap, "missing_midi_systems", iter([["MIDI"], missing]).__next__)
+        bootstrap.set_up("")
+        return capsys.readouterr().err
+
+    monkeypatch.setattr(bootstrap, "SYSTEM", system)
+    assert remedy in said("none", ["MIDI"])
+    assert "Compiling" not in said("none", ["MIDI"])
+    assert "Compiling" in (second := said("a compiler", [])) and remedy not in second
+    assert "Compiling" not in said("another compiler", [])
+
+
+@pytest.mark.parametrize(("present", "headers"), [("libjack0", "libjack-dev"), ("other", "libjack-jackd2-dev")])
+def test_the_jack_headers_suit_the_jack_that_is_installed(installs, monkeypatch, present, headers):
+    monkeypatch.setattr(bootstrap, "apt_installed", lambda: {present})
+    assert [package for package in bootstrap.apt_build_tools() if "jack" in package] == [headers]
 
 
 def test_a_download_is_used_only_if_its_checksum_holds(tmp_path):

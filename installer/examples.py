@@ -20,9 +20,10 @@ from typing import Any
 
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.music.controls import CONTROLLER, PAN, Controls
-from melograft.engine.music.harmony import QUALITIES, Chord, Key
+from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
+from melograft.engine.music.take import chords_in_key
 from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
 from melograft.engine.music.typed import parse_chords, parse_key, parse_pitch
 from melograft.resources import RESOURCES
@@ -39,7 +40,7 @@ class Arranger:
         self.metre = Metre(*map(int, source["metre"].split("/")))
         self.bar = self.metre.bar_ticks(QUARTER)
         self.unit = 4 * QUARTER * Fraction(source["unit"])
-        self.chart = parse_chords(source["chords"])
+        self.chart = chords_in_key(parse_chords(source["chords"]), self.key)
         self.last_bar = (len(self.chart) - 1) * self.bar
 
     def part(self, source: Source) -> Part:
@@ -128,7 +129,7 @@ def _voiced(role: str, chord: Chord, lowest: int) -> list[int]:
         return floor + (pitch_class - floor) % 12
 
     bass = above(lowest, chord.bass)
-    tones = [chord.root + step for step in QUALITIES[chord.quality].intervals]
+    tones = [chord.root + step for step in chord.intervals]
     voices = sorted(above(lowest, tone) for tone in tones)
     if role == "X":
         return voices

@@ -19,7 +19,7 @@ from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
-from melograft.engine.music.take import Brief, ChordSource, Locks, Pattern, Progression, Take
+from melograft.engine.music.take import Brief, ChordSource, Locks, Numerals, Pattern, Progression, Take
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_form, parse_key, parse_pitch_range
 from melograft.outputs import Output
 lazy from melograft.engine.editing.project import Piece, Project
@@ -132,7 +132,7 @@ def vary(
 class _Wishes:
     """The typed options, which are checked before the wait for the models."""
 
-    chords: ChordSource | Progression
+    chords: ChordSource | Progression | Numerals
     key: Key | bool | None  # a bool asks only for minor or major, on the song's own tonic
     pitch_range: tuple[int, int] | None
 
@@ -200,7 +200,7 @@ def _items(typed: str) -> list[str]:
     return [item.strip() for item in re.split("[,;]", typed) if item.strip()]
 
 
-def _typed_form(typed: str, bars: str | None, chords: ChordSource | Progression) -> Form:
+def _typed_form(typed: str, bars: str | None, chords: ChordSource | Progression | Numerals) -> Form:
     form = parse_form(typed)
     if chords == ChordSource.REFERENCE:
         raise InvalidInput("A typed form has no chords. Give --form a song, or type the chords.")

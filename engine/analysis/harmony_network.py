@@ -12,11 +12,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from melograft.engine.analysis.frames import FEATURES
-from melograft.engine.music.harmony import QUALITIES, Chord, Key
+from melograft.engine.music.harmony import Chord, Key
+from melograft.engine.music.qualities import intervals_of
 
 # Each sound has one name: Am7/C is C6, and Gsus4/C is Csus2.
 SHAPES = (
-    *((quality, bass) for quality in ("maj", "min", "dim", "7", "maj7") for bass in QUALITIES[quality].intervals),
+    *((quality, bass) for quality in ("maj", "min", "dim", "7", "maj7") for bass in intervals_of(quality)),
     *(("min7", bass) for bass in (0, 7, 10)),
     *((quality, 0) for quality in ("sus2", "sus4", "sus4(b7)", "maj6", "min6", "hdim7", "dim7", "aug", "minmaj7")),
     ("maj", 2),

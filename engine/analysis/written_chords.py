@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan
+from melograft.engine.music.harmony import Chord, ChordSpan
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.qualities import USUAL_QUALITIES, changes_in, quality_of
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Song
 
 # A band's notes are chord tones about four times in five, and unrelated notes one time in four.
@@ -38,7 +39,8 @@ def block_chords(notes: Notes, ticks_per_quarter: int) -> list[ChordSpan]:
     ends[:-1] = np.minimum(ends[:-1], starts[1:])
     tones = np.bitwise_or.reduceat(1 << notes.pitch % 12, firsts)
     basses = np.minimum.reduceat(notes.pitch, firsts) % 12
-    chords = map(_chords_by_sound().get, zip(tones.tolist(), basses.tolist(), strict=True))
+    counts = np.diff(firsts, append=len(notes))
+    chords = map(_chord_of, tones.tolist(), basses.tolist(), (counts > np.bitwise_count(tones)).tolist(), strict=True)
     return [ChordSpan(a, b, chord) for a, b, chord in zip(starts.tolist(), ends.tolist(), chords, strict=True) if chord]
 
 
@@ -48,14 +50,37 @@ def sound_of(chord: Chord) -> tuple[int, int]:
 
 
 @cache
-def _chords_by_sound() -> dict[tuple[int, int], Chord]:
-    """The plainest name for each sound: root position, then an inversion, then a chord over a foreign bass."""
+def _chord_of(tones: int, bass: int, doubled: bool) -> Chord | None:
+    """The plainest name for that sound. A rare one needs a doubled tone, which a few passing notes would lack."""
+    usual = _usual_chords().get((tones, bass))
+    if usual and (usual.inversion in usual.intervals or len(usual.intervals) < 4) or tones.bit_count() < 2:
+        return usual
+    rare = []
+    for root in (tone for tone in range(12) if tones >> tone & 1):
+        inversion, intervals = (bass - root) % 12, {(tone - root) % 12 for tone in range(12) if tones >> tone & 1}
+        rare += [Chord(root, quality_of(steps), inversion) for steps in (intervals, intervals - {inversion})]
+    chord = min((x for x in rare if len(x.intervals) > 1), key=_oddness)
+    if usual and _oddness(usual) < _oddness(chord):
+        return usual
+    return chord if doubled or usual or _oddness(chord) <= 2 and len(chord.intervals) > 3 else None
+
+
+def _oddness(chord: Chord) -> float:
+    """G7b9 is plainer than G#dim7/G, and G9sus4 than Dm7/G."""
+    return changes_in(chord.quality) + (
+        0 if not chord.inversion else 1.1 if chord.inversion in chord.intervals else 1.5
+    )
+
+
+@cache
+def _usual_chords() -> dict[tuple[int, int], Chord]:
+    """By their sound: root position, then an inversion, then a chord over a foreign bass."""
 
     def oddness(chord: Chord) -> int:
         # A ninth in the bass counts as foreign: F/G, and not Fadd9/G.
-        return (chord.inversion != 0) + (chord.inversion not in {*QUALITIES[chord.quality].intervals} - {2})
+        return (chord.inversion != 0) + (chord.inversion not in {*chord.intervals} - {2})
 
-    chords = [Chord(root, quality, bass) for quality in QUALITIES for root in range(12) for bass in range(12)]
+    chords = [Chord(root, quality, bass) for quality in USUAL_QUALITIES for root in range(12) for bass in range(12)]
     return {sound_of(chord): chord for chord in reversed(sorted(chords, key=oddness))}
 
 

@@ -9,10 +9,11 @@ from melograft.engine.editing.project import Excerpt, KeptForm, Piece, Project
 from melograft.engine.files.midi_in import MOST_BARS
 from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, PRESSURE, PROGRAM
 from melograft.engine.music.form import Form
-from melograft.engine.music.harmony import QUALITIES, Chord, Key
+from melograft.engine.music.harmony import Chord, Key
+from melograft.engine.music.qualities import quality_of
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
-from melograft.engine.music.take import ChordSource
+from melograft.engine.music.take import ChordSource, chords_in_key
 
 _MOST = 2**40  # for ticks and ids: far past any song, and far from overflowing
 
@@ -33,8 +34,9 @@ def check_project(project: Project) -> None:
     _require(0 <= brief.freedom <= 1 and _within(brief.pitch_range or (), 0, 127), "the settings for takes")
     _check_keys([brief.key])
     if not isinstance(brief.chords, ChordSource):
-        _require(bool(brief.chords) and all(brief.chords), "the typed chords")
-        _check_chords(chord for bar in brief.chords for chord in bar)
+        for bars in (chords_in_key(brief.chords, Key(0, minor)) for minor in (False, True)):
+            _require(bool(bars) and all(bars), "the typed chords")
+            _check_chords(chord for bar in bars for chord in bar)
 
 
 def check_kept_form(kept: KeptForm) -> None:
@@ -100,7 +102,9 @@ def _check_keys(keys: Iterable[Key | None]) -> None:
 
 def _check_chords(chords: Iterable[Chord | None]) -> None:
     for chord in filter(None, set(chords)):
-        _require(chord.quality in QUALITIES and _within((chord.root, chord.inversion), 0, 11), "a chord")
+        _require(
+            chord.quality == quality_of(chord.intervals) and _within((chord.root, chord.inversion), 0, 11), "a chord"
+        )
 
 
 def _within(numbers: Iterable[int], least: int, most: int) -> bool:

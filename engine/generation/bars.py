@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from melograft.engine.music.harmony import MAJOR_SCALE, Chord
+from melograft.engine.music.harmony import Chord
 from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.music.qualities import MAJOR_SCALE
 
 BEAT, STEPS, PITCHES, MIDDLE = 12, 96, 60, 30
 CHORD_STEPS = 6

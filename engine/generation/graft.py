@@ -42,7 +42,7 @@ def graft(
     content: Sheet, reference: Sheet | Form, brief: Brief = Brief(), seed: int = 0, count: int = 1
 ) -> Iterator[Take]:
     """Takes as they finish. They have the seeds from `seed` up, and a seed gives the same take whatever the count."""
-    job = Graft.of(trained_vae(), content, reference, brief)
+    job = Graft.of(trained_vae(), content, reference, brief.with_numerals_read(content.harmony.key))
     for take_seed in range(seed, seed + count):
         yield job.take(take_seed)
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from melograft.engine.music.harmony import QUALITIES, Chord, Key
+from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.qualities import USUAL_QUALITIES, intervals_of, quality_of
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Progression
 
@@ -13,7 +14,7 @@ from melograft.engine.music.take import Brief, ChordSource, Progression
 _TO_MINOR = np.array([0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, -1])
 _TO_MAJOR = np.array([0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1, 0])
 _DOMINANT, _LEADING_NOTE = 7, 11
-_QUALITY_OF = {frozenset(quality.intervals): name for name, quality in QUALITIES.items()}
+_QUALITY_OF = {frozenset(intervals_of(quality)): quality for quality in USUAL_QUALITIES}
 
 
 def nearest_interval(semitones: int) -> int:
@@ -78,6 +79,9 @@ def _in_parallel_mode(sheet: Sheet, minor: bool, kept: frozenset[int]) -> Sheet:
 
 def _altered(chord: Chord, moves: np.ndarray, minor: bool) -> Chord:
     root, bass, *tones = (int(tone + moves[tone]) % 12 for tone in (chord.root, chord.bass, *chord.tones))
+    if chord.quality not in USUAL_QUALITIES:
+        own = ((chord.root + step) % 12 for step in chord.intervals)
+        return Chord(root, quality_of(int(tone + moves[tone] - root) % 12 for tone in own), (bass - root) % 12)
     intervals = frozenset((tone - root) % 12 for tone in tones)
     quality = _QUALITY_OF.get(intervals) or ("min" if 3 in intervals else "maj")
     if quality == "dim" and not minor and chord.quality != "dim":  # minor's VII; major sings a dominant there

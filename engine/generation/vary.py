@@ -30,7 +30,7 @@ FARTHEST = 0.85  # two bars of one song are seldom less akin than what this leav
 @torch.inference_mode()
 def vary(sheet: Sheet, brief: Brief = Brief(), locks: Locks = Locks(), seed: int = 0, count: int = 1) -> Iterator[Take]:
     """Takes as they finish. With no freedom the rhythm stays, and pitches move only to suit new chords or a range."""
-    job = Variation.of(trained_vae(), sheet, brief, locks)
+    job = Variation.of(trained_vae(), sheet, brief.with_numerals_read(sheet.harmony.key), locks)
     for take_seed in range(seed, seed + count):
         yield job.take(take_seed)
 

@@ -3,38 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+from melograft.engine.music.qualities import MAJOR_SCALE, intervals_of, symbol_of
 
-
-class Quality(NamedTuple):
-    intervals: tuple[int, ...]
-    symbol: str  # as a lead sheet has it
-
-
-# Keyed by the Harte shorthand (Harte et al., ISMIR 2005).
-QUALITIES = {
-    "maj": Quality((0, 4, 7), ""),
-    "min": Quality((0, 3, 7), "m"),
-    "7": Quality((0, 4, 7, 10), "7"),
-    "maj7": Quality((0, 4, 7, 11), "maj7"),
-    "min7": Quality((0, 3, 7, 10), "m7"),
-    "sus2": Quality((0, 2, 7), "sus2"),
-    "sus4": Quality((0, 5, 7), "sus4"),
-    "dim": Quality((0, 3, 6), "dim"),
-    "aug": Quality((0, 4, 8), "aug"),
-    "hdim7": Quality((0, 3, 6, 10), "m7b5"),
-    "dim7": Quality((0, 3, 6, 9), "dim7"),
-    "minmaj7": Quality((0, 3, 7, 11), "m(maj7)"),
-    "sus4(b7)": Quality((0, 5, 7, 10), "7sus4"),
-    "maj6": Quality((0, 4, 7, 9), "6"),
-    "min6": Quality((0, 3, 7, 9), "m6"),
-    "maj(9)": Quality((0, 2, 4, 7), "add9"),
-    "min(9)": Quality((0, 2, 3, 7), "m(add9)"),
-    "9": Quality((0, 2, 4, 7, 10), "9"),
-    "maj9": Quality((0, 2, 4, 7, 11), "maj9"),
-    "min9": Quality((0, 2, 3, 7, 10), "m9"),
-    "5": Quality((0, 7), "5"),
-}
 HARTE_DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
 
 
@@ -91,7 +61,7 @@ def name_on_fifths(fifths: int) -> str:
 @dataclass(frozen=True)
 class Chord:
     root: int
-    quality: str = "maj"
+    quality: str = "maj"  # as `quality_of` names its intervals
     inversion: int = 0  # semitones from the root up to the bass
 
     @property
@@ -99,8 +69,13 @@ class Chord:
         return (self.root + self.inversion) % 12
 
     @property
+    def intervals(self) -> tuple[int, ...]:
+        """Semitones above the root, rising from 0. A foreign bass is not among them."""
+        return intervals_of(self.quality)
+
+    @property
     def tones(self) -> frozenset[int]:
-        return frozenset((self.root + step) % 12 for step in (*QUALITIES[self.quality].intervals, self.inversion))
+        return frozenset((self.root + step) % 12 for step in (*self.intervals, self.inversion))
 
     @property
     def tone_bits(self) -> int:
@@ -112,7 +87,7 @@ class Chord:
     def symbol(self, key: Key) -> str:
         """As a lead sheet in that key has it: F#m7/A."""
         root = self._root_name(key)
-        name = root + QUALITIES[self.quality].symbol
+        name = root + symbol_of(self.quality)
         if not self.inversion:
             return name
         # The bass is spelled from the root, so that E major's third is G# even in C.

@@ -1,6 +1,6 @@
 """What a composer asks of the generator, and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,6 +9,28 @@ from melograft.engine.music.sheet import Sheet
 
 # One entry a bar, repeated for as long as needed. A bar's chords share it evenly, and None is no chord.
 Progression = tuple[tuple[Chord | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """Roman numerals or Nashville numbers, as they would sound in C major and in C minor."""
+
+    text: str  # as typed
+    in_major: Progression
+    in_minor: Progression
+    minor: bool | None = None  # what their own tonic chord says of the mode
+
+    def key_on(self, key: Key) -> Key:
+        """The key that they are in, on that one's tonic: `i VI VII` is minor even under a song in major."""
+        return key if self.minor is None else replace(key, minor=self.minor)
+
+
+def chords_in_key(chords: Progression | Numerals, key: Key) -> Progression:
+    """Numerals become chords of that key. Chords by name stay as they are."""
+    if not isinstance(chords, Numerals):
+        return chords
+    bars = chords.in_minor if chords.key_on(key).minor else chords.in_major
+    return tuple(tuple(chord and chord.transposed(key.tonic) for chord in bar) for bar in bars)
 
 
 class ChordSource(StrEnum):
@@ -50,7 +72,7 @@ class Shape(NamedTuple):
 @dataclass(frozen=True)
 class Brief:
     freedom: float = 0.3  # 0 stays as close to the content as it can; 1 is wholly new material
-    chords: ChordSource | Progression = ChordSource.FOLLOW
+    chords: ChordSource | Progression | Numerals = ChordSource.FOLLOW
     pitch_range: tuple[int, int] | None = None  # lowest and highest, both allowed
     key: Key | None = None  # for the take and its backing, if not the content's; the mode may change too
     pattern: Pattern = Pattern.BALLAD
@@ -58,6 +80,13 @@ class Brief:
     shape: Shape = Shape()
     section_shapes: tuple[tuple[str, Shape], ...] = ()  # by letter or role; each adds to `shape`
     hook_in: str | None = None  # the letter or role of the section that the content's opening becomes
+
+    def with_numerals_read(self, own: Key) -> Brief:
+        """Numerals become chords of the key that is asked for, or else of the song's `own`."""
+        if not isinstance(self.chords, Numerals):
+            return self
+        key = self.key or self.chords.key_on(own)
+        return replace(self, chords=chords_in_key(self.chords, key), key=key)
 
 
 class Making(StrEnum):

@@ -3,14 +3,16 @@
 from hypothesis import strategies as st
 
 from melograft.engine.music.controls import BEND, CONTROLLER, PRESSURE, Controls
-from melograft.engine.music.harmony import QUALITIES, Chord, Key
+from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.qualities import USUAL_QUALITIES, quality_of
 from melograft.engine.music.song import Part, Song
 from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
 
 pitch_classes = st.integers(0, 11)
 keys = st.builds(Key, pitch_classes, st.booleans())
-chords = st.builds(Chord, pitch_classes, st.sampled_from(list(QUALITIES)), pitch_classes)
+qualities = st.sampled_from(USUAL_QUALITIES) | st.sets(st.integers(1, 11), min_size=1, max_size=7).map(quality_of)
+chords = st.builds(Chord, pitch_classes, qualities, pitch_classes)
 metres = st.sampled_from([Metre(2, 4), Metre(3, 4), Metre(4, 4), Metre(5, 4), Metre(6, 8), Metre(12, 8), Metre(2, 2)])
 ticks = st.integers(0, 20_000)
 

@@ -10,6 +10,7 @@ from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Relation
 from melograft.engine.music.instruments import part_names
+from melograft.engine.music.take import chords_in_key
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_key
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.parts import PartList
@@ -79,7 +80,8 @@ class CorrectionCommands(Commands):
         bars = self.bars
 
         def corrected(piece: Piece, text: str) -> Piece:
-            return corrections.with_progression(piece, bars, parse_chords(text))
+            key = piece.sheet.harmony.key_at(piece.ticks_of(bars)[0])
+            return corrections.with_progression(piece, bars, chords_in_key(parse_chords(text), key))
 
         prompt = f"The chords of {self.piece.bars_name(bars)}: C G Am F, or | C | Dm G7 |"
         ask(self.window, "Chords", prompt, self.session.on_answer("Correct chords", corrected))

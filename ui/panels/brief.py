@@ -17,7 +17,7 @@ from melograft.engine.editing.project import Method, Project
 from melograft.engine.errors import EngineError
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.take import Brief, ChordSource, Pattern
-from melograft.engine.music.typed import parse_chords, parse_pitch_range
+from melograft.engine.music.typed import chords_text, parse_chords, parse_pitch_range
 from melograft.ui.commands.generating import GenerateCommands
 from melograft.ui.icons import icon
 from melograft.ui.panels.slots import ContentSlot, FormSlot
@@ -60,7 +60,9 @@ class BriefPanel(QWidget):
         self.chord_source.activated.connect(
             lambda index: self._change("Choose chords", chords=list(_CHORD_SOURCES)[index])
         )
-        self.typed_chords = self._field("Typed chords", "or type: C G Am F", "One chord a bar, or | C | Dm G7 |")
+        self.typed_chords = self._field(
+            "Typed chords", "or type: C G Am F", "One chord a bar, or | C | Dm G7 |, or I V vi IV"
+        )
         self.key = combo("Key of the takes", ["As the content", *map(str, KEYS)])
         self.key.activated.connect(lambda index: self._change("Choose key", key=[None, *KEYS][index]))
         self.pitch_range = self._field(
@@ -172,5 +174,4 @@ class BriefPanel(QWidget):
                 self.typed_chords.clear()
         elif brief.chords != before.chords:
             self.chord_source.setCurrentIndex(-1)
-            bars = [" ".join(chord.symbol(key) if chord else "N.C." for chord in bar) for bar in brief.chords]
-            self.typed_chords.setText(" ".join(bars) if max(map(len, brief.chords)) == 1 else f"| {' | '.join(bars)} |")
+            self.typed_chords.setText(chords_text(brief.chords, key))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from melograft.engine.editing import corrections
 from melograft.engine.editing.project import Piece
+from melograft.engine.music.take import chords_in_key
 from melograft.engine.music.typed import parse_chords
 from melograft.ui.drawing import rounded, write
 from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane
@@ -74,8 +75,9 @@ class ChordLane(Lane):
             start, end = (max(start, span.end), end) if span.end <= tick else (start, min(end, span.start))
 
         def retyped(piece: Piece, text: str) -> Piece:
-            chords = tuple(chord for bar in parse_chords(text) for chord in bar) if text.strip() else (None,)
-            return corrections.with_chords(piece, start, end, chords)
+            key = piece.sheet.harmony.key_at(start)
+            bars = chords_in_key(parse_chords(text), key) if text.strip() else ((None,),)
+            return corrections.with_chords(piece, start, end, tuple(chord for bar in bars for chord in bar))
 
         answer = self.session.on_answer("Correct chord", retyped)
         self.type_in(self.view.x(start), "Chord", self._symbol_at(piece, tick), answer)

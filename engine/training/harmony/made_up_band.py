@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from melograft.engine.music.harmony import QUALITIES, Chord, ChordSpan, Key, KeySpan
+from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
 from melograft.engine.training.data.known_harmony import KnownHarmony
@@ -28,7 +28,7 @@ def with_richer_chords(labelled: KnownHarmony, rng: np.random.Generator) -> Know
         quality = str(rng.choice(RICHER[chord.quality]))
         choices = [
             Chord(chord.root, quality),
-            replace(chord, inversion=int(rng.choice([*QUALITIES[chord.quality].intervals, 2]))),
+            replace(chord, inversion=int(rng.choice([*chord.intervals, 2]))),
         ]
         choice = choices[rng.random() < 0.25]
         return span._replace(chord=choice) if choice.tones <= scale | chord.tones or rng.random() < 0.3 else span
@@ -73,7 +73,7 @@ def as_a_hymn(labelled: KnownHarmony, rng: np.random.Generator) -> KnownHarmony:
     spans, notes = [], []
     for chord, length, end in zip(chords, lengths.tolist(), lengths.cumsum().tolist(), strict=True):
         if not chord.inversion and rng.random() < 0.25:
-            chord = replace(chord, inversion=QUALITIES[chord.quality].intervals[1])
+            chord = replace(chord, inversion=chord.intervals[1])
         spans.append(ChordSpan(end - length, end, chord))
         for pitch in (_above(chord.bass, floor - 14), *_voicing(chord, floor + int(rng.integers(5)))):
             beside = [other for other in range(pitch - 2, pitch + 3) if other != pitch and other % 12 in key.scale]
@@ -93,7 +93,7 @@ def _above(pitch_class: int, floor: int) -> int:
 
 
 def _voicing(chord: Chord, floor: int) -> list[int]:
-    return sorted(_above(chord.root + step, floor) for step in QUALITIES[chord.quality].intervals)
+    return sorted(_above(chord.root + step, floor) for step in chord.intervals)
 
 
 def _strikes(span: ChordSpan, rhythm: list[int], eighth: int, legato: float) -> list[tuple[int, int]]:
@@ -110,7 +110,7 @@ def _bass_line(chords: tuple[ChordSpan, ...], eighth: int, rng: np.random.Genera
     notes = []
     for span, following in zip(chords, (*chords[1:], chords[0]), strict=True):
         chord, strikes = span.chord, _strikes(span, rhythm, eighth, legato)
-        tones = QUALITIES[chord.quality].intervals
+        tones = chord.intervals
         for index, (onset, length) in enumerate(strikes):
             pitch = _above(chord.bass, floor)
             if 1 < index == len(strikes) - 1 and rng.random() < passing:

@@ -11,11 +11,11 @@ from melograft.engine.files.formats import Format
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.receipts import is_as_written, keep_receipt
-lazy from melograft.engine.editing.project import Piece, Project
 lazy from melograft.engine.files.export import exported_song
 lazy from melograft.engine.files.midi_out import write_midi
 lazy from melograft.engine.files.project import write_project
 lazy from melograft.engine.live import render
+lazy from melograft.engine.music.project import Piece, Project
 
 
 def write(music: Song | Sheet, path: str | Path) -> None:

@@ -37,6 +37,10 @@ def test_a_layer_imports_only_the_layers_below_it(layer):
     assert [(file, name) for file, name in ours if not is_within(name, *MAY_IMPORT[layer])] == []
 
 
+def test_files_know_nothing_of_editing():
+    assert [pair for pair in imports_under("engine/files") if is_within(pair[1], f"{ENGINE}.editing")] == []
+
+
 def test_nothing_but_the_trainers_imports_a_trainer():
     imports = [pair for folder in ("app", "ui", "engine") for pair in imports_under(folder)]
     importers = {file for file, name in imports if is_within(name, TRAINING)}

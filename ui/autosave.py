@@ -12,10 +12,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from melograft.engine.editing.project import Project
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
 from melograft.engine.files.project import PROJECT_SUFFIX, write_project
+from melograft.engine.music.project import Project
 from melograft.ui.session import Session
 
 _DELAY_MS = 1000

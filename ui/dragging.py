@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QDrag, QDropEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
-from melograft.engine.editing.project import Project, Reference
+from melograft.engine.music.project import Project, Reference
 from melograft.ui.drawing import rounded, write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.theme import colours, font

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Ints, Notes
+from melograft.engine.music.project import Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.theme import INK, colours, faded, font

@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from melograft.engine.editing import takes
 from melograft.engine.editing.document import Document, Edit, Selection
-from melograft.engine.editing.project import Method, Piece, Reference
 from melograft.engine.errors import EngineError
 from melograft.engine.files.shelf import Shelf
+from melograft.engine.music.project import Method, Piece, Reference
 
 
 class Session(QObject):

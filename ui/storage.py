@@ -10,11 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from melograft.engine.editing.project import Project
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
 from melograft.engine.files.midi_in import printable
 from melograft.engine.files.project import PROJECT_SUFFIX, read_project, write_project
+from melograft.engine.music.project import Project
 from melograft.ui.autosave import Autosave, RecoveryCopy
 from melograft.ui.prompts import choose, choose_files
 from melograft.ui.session import Session

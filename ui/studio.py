@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from melograft.engine.editing import jobs, reading, takes
 from melograft.engine.editing.document import Edit, Selection
 from melograft.engine.editing.jobs import Job, Reply
-from melograft.engine.editing.project import Excerpt, Method, Piece, Project, Reference
+from melograft.engine.music.project import Excerpt, Method, Piece, Project, Reference
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Take
 from melograft.ui.models import ModelProcess

@@ -22,8 +22,8 @@ from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, ChordSource, Locks, Numerals, Pattern, Progression, Take
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_form, parse_key, parse_pitch_range
 from melograft.outputs import Output
-lazy from melograft.engine.editing.project import Piece, Project
 lazy from melograft.engine.editing.takes import Order, as_song, piece_for
+lazy from melograft.engine.music.project import Piece, Project
 
 
 def _text(name: str, metavar: str, help: str) -> object:

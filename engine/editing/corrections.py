@@ -7,11 +7,11 @@ from itertools import cycle
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.editing.document import ids_of
 from melograft.engine.editing.notes import sung_ticks
-from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Echo, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.instruments import part_name
+from melograft.engine.music.project import Aspect, Piece
 from melograft.engine.music.take import Progression
 
 

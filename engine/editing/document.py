@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from melograft.engine.editing.project import Excerpt, Piece, Project
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.project import Excerpt, Piece, Project
 from melograft.engine.music.song import Song
 
 # Each step of an edited song holds its notes again, so a huge song gets a shorter history.

@@ -20,10 +20,10 @@ from queue import SimpleQueue
 from types import FrameType
 from typing import Any
 
-from melograft.engine.editing.project import Aspect
 from melograft.engine.errors import EngineError
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Floats
+from melograft.engine.music.project import Aspect
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, Locks, Take

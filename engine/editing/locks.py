@@ -5,7 +5,7 @@ from typing import Literal
 
 from melograft.engine.editing.document import Selection, ids_of
 from melograft.engine.editing.notes import picked
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Locks
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from melograft.engine.editing.document import ids_of
-from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.midi_in import MOST_BARS
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Ints, Notes
+from melograft.engine.music.project import Aspect, Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from melograft.engine.editing.notes import covering
-from melograft.engine.editing.project import Aspect, Piece
+from melograft.engine.music.project import Aspect, Piece
 from melograft.engine.music.sheet import Sheet
 
 

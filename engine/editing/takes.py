@@ -5,8 +5,8 @@ from functools import partial
 
 from melograft.engine.editing import excerpts, jobs, locks
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Excerpt, KeptForm, Lineage, Method, Piece, Project, Reference
 from melograft.engine.errors import InvalidInput
+from melograft.engine.music.project import Excerpt, KeptForm, Lineage, Method, Piece, Project, Reference
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Making, Origin, Take
 

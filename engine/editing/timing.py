@@ -7,10 +7,10 @@ import numpy as np
 
 from melograft.engine.analysis.barring import in_metre
 from melograft.engine.editing.notes import covering, picked
-from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.project import Aspect, Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song, Text
 from melograft.engine.music.take import Locks

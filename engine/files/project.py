@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from melograft.engine.editing.project import KeptForm, Project
 from melograft.engine.errors import UnreadableProject, UnwritableFile
 from melograft.engine.files.atomic import replacing
 from melograft.engine.files.midi_in import printable
 from melograft.engine.files.project_checks import check_kept_form, check_project
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.project import KeptForm, Project
 from melograft.engine.music.song import Song
 
 PROJECT_SUFFIX = ".melograft"

@@ -5,11 +5,11 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from melograft.engine.editing.project import Excerpt, KeptForm, Piece, Project
 from melograft.engine.files.midi_in import MOST_BARS
 from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, PRESSURE, PROGRAM
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Chord, Key
+from melograft.engine.music.project import Excerpt, KeptForm, Piece, Project
 from melograft.engine.music.qualities import quality_of
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song

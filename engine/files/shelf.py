@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from melograft.engine.editing.project import KeptForm
 from melograft.engine.errors import UnreadableProject, UnwritableFile
 from melograft.engine.files.project import read_form, write_form
+from melograft.engine.music.project import KeptForm
 
 
 class Shelf:

@@ -8,11 +8,11 @@ import pytest
 import melograft as api
 from melograft.engine.editing import corrections
 from melograft.engine.editing.document import ids_of
-from melograft.engine.editing.project import Aspect, Piece, Project
 from melograft.engine.files.project import write_project
 from melograft.engine.melody.find import tune_of_part
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.mix import Mix, Strip
+from melograft.engine.music.project import Aspect, Piece, Project
 
 BASS = 3
 CHORDS = ["B:min", "G:maj", "E:min", "F#:min"]

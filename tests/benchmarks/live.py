@@ -16,8 +16,8 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from melograft.engine.editing.project import Excerpt
 from melograft.engine.live.installed import usual_soundfont
+from melograft.engine.music.project import Excerpt
 from melograft.resources.examples import example_paths
 from melograft.ui.live.player import Player
 from melograft.ui.models import ModelProcess

@@ -22,11 +22,11 @@ from PySide6.QtWidgets import QApplication
 
 from melograft.desktop import favour_frames
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Excerpt
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.project import Excerpt
 from melograft.engine.music.song import Song
 from melograft.engine.music.time import Timeline
 from melograft.resources.examples import example_paths

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAction, QColor
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QWidget
 
-from melograft.engine.editing.project import Excerpt
 from melograft.engine.music.harmony import Key
+from melograft.engine.music.project import Excerpt
 from melograft.ui.panels.attention import AttentionDialog
 from melograft.ui.theme import THEMES
 

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from melograft.engine.editing import corrections, timing
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Relation
 from melograft.engine.music.instruments import part_names
+from melograft.engine.music.project import Piece
 from melograft.engine.music.take import chords_in_key
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_key
 from melograft.ui.commands.group import Commands, Needs

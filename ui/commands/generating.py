@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import locks
-from melograft.engine.editing.project import Excerpt, KeptForm, Method, Piece, Project, Reference
 from melograft.engine.files.midi_in import printable
+from melograft.engine.music.project import Excerpt, KeptForm, Method, Piece, Project, Reference
 from melograft.engine.music.take import Locks
 from melograft.engine.music.typed import parse_form
 from melograft.ui.commands.group import Commands, Needs

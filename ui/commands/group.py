@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing.locks import selected_bars
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.ui.icons import icon
 from melograft.ui.session import Session
 

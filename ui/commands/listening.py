@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import corrections
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.live.clip import PLAYED_NAME, Clip
 from melograft.engine.live.recording import blank_song
 from melograft.engine.live.tempo import at_tempo
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.project import Aspect, Piece
 from melograft.engine.music.song import Part, Song
 from melograft.ui.commands.group import Commands
 from melograft.ui.live.player import Player

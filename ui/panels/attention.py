@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QToolTip, QWidget
 
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.notes import Floats
+from melograft.engine.music.project import Piece
 from melograft.ui.drawing import write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.theme import colours, font

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
 )
 
 from melograft.engine.editing import locks
-from melograft.engine.editing.project import Method, Project
 from melograft.engine.errors import EngineError
 from melograft.engine.music.harmony import Key
+from melograft.engine.music.project import Method, Project
 from melograft.engine.music.take import Brief, ChordSource, Pattern
 from melograft.engine.music.typed import chords_text, parse_chords, parse_pitch_range
 from melograft.ui.commands.generating import GenerateCommands

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QMessageBox
 
-from melograft.engine.editing.project import KeptForm
 from melograft.engine.music.forms import BUILT_IN_FORMS
+from melograft.engine.music.project import KeptForm
 from melograft.ui.drawing import rounded, write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.panels.cards import CardList

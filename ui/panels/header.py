@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from melograft.engine.editing import corrections, timing
-from melograft.engine.editing.project import Aspect, Piece
+from melograft.engine.music.project import Aspect, Piece
 from melograft.engine.music.time import Metre
 from melograft.ui.piano_roll.view import GRIDS, View
 from melograft.ui.session import Session

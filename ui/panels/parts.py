@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing import corrections, jobs
-from melograft.engine.editing.project import Aspect, Piece
 from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names
+from melograft.engine.music.project import Aspect, Piece
 from melograft.ui import widgets
 from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.icons import paint_icon

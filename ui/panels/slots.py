@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from melograft.engine.editing.project import Excerpt, Method, Reference
+from melograft.engine.music.project import Excerpt, Method, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.icons import paint_icon

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter
 
-from melograft.engine.editing.project import Excerpt, Piece
+from melograft.engine.music.project import Excerpt, Piece
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.panels.cards import CardList

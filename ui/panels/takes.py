@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget
 
 from melograft.engine.editing import takes
 from melograft.engine.editing.jobs import TAKES_AT_A_TIME
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.songs import PieceList

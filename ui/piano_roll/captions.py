@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter
 
 from melograft.engine.editing import locks
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.form import Relation
+from melograft.engine.music.project import Piece
 from melograft.engine.music.take import Making
 from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.icons import paint_icon

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from melograft.engine.editing import corrections
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.engine.music.take import chords_in_key
 from melograft.engine.music.typed import parse_chords
 from melograft.ui.drawing import rounded, write

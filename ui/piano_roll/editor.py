@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing.locks import selected_bars
-from melograft.engine.editing.project import Aspect, Excerpt, Piece, Reference
+from melograft.engine.music.project import Aspect, Excerpt, Piece, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.miniatures import paint_form

@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter
 
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection, ids_of
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.project import Piece
 from melograft.ui.drawing import rounded
 from melograft.ui.piano_roll import painting
 from melograft.ui.piano_roll.lane import Gesture, Keys

@@ -7,7 +7,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.ui.drawing import RIGHT, write
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.prompts import TypeIn

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Flags, Ints, Note, Notes
+from melograft.engine.music.project import Piece
 from melograft.ui.drawing import LEFT, RIGHT, write
 from melograft.ui.miniatures import phrase_of_notes, phrase_tints
 from melograft.ui.piano_roll.view import GUTTER, View

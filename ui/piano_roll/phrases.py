@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from melograft.engine.editing.corrections import phrase_label, with_boundary, with_phrase
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Excerpt, Piece
 from melograft.engine.music.form import Phrase
+from melograft.engine.music.project import Excerpt, Piece
 from melograft.ui.dragging import drag_form, is_drag
 from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QSizePolicy
 
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.instruments import part_name
 from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.project import Piece
 from melograft.ui.piano_roll import painting
 from melograft.ui.piano_roll.gestures import Draw, Erase, Grip, Marquee, NoteGesture, Reshape, inside
 from melograft.ui.piano_roll.lane import REACH, Cursor, Gesture, Keys, Lane

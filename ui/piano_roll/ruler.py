@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.ui.drawing import rounded, write
 from melograft.ui.miniatures import paint_form
 from melograft.ui.piano_roll import painting

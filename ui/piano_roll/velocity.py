@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import ids_of
-from melograft.engine.editing.project import Piece
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.project import Piece
 from melograft.ui.miniatures import phrase_of_notes, phrase_tints
 from melograft.ui.piano_roll import painting
 from melograft.ui.piano_roll.lane import REACH, Cursor, Gesture, Keys, Lane

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from melograft.engine.editing.notes import snapped
-from melograft.engine.editing.project import Piece
+from melograft.engine.music.project import Piece
 from melograft.engine.music.song import Song
 
 GUTTER = 54  # the keyboard and the lanes' names

@@ -1,9 +1,9 @@
 """A small piece whose every fact is written down, so that the editing tests need no model."""
 
-from melograft.engine.editing.project import Lineage, Piece
 from melograft.engine.music.form import Echo, Form, Phrase, Relation
 from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.project import Lineage, Piece
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Part, Song
 from melograft.engine.music.take import Making, Origin

@@ -4,7 +4,7 @@ import pytest
 
 from melograft.engine.editing import notes
 from melograft.engine.editing.document import Document, Selection
-from melograft.engine.editing.project import Excerpt, Project
+from melograft.engine.music.project import Excerpt, Project
 from tests.engine.editing.pieces import TUNE, little_piece, little_take, pitches
 
 

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from melograft.engine.editing import corrections, locks, notes, reading, timing
 from melograft.engine.editing.document import Selection
-from melograft.engine.editing.project import Aspect, Piece, Project
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.project_checks import check_project
 from melograft.engine.music.form import Echo, Form, Phrase, Relation
 from melograft.engine.music.harmony import Chord, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.project import Aspect, Piece, Project
 from melograft.engine.music.take import Locks
 from melograft.engine.music.time import Metre
 from tests.engine.editing.pieces import BAR, BEAT, TUNE, C, G, little_piece, pitches

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from melograft.engine.editing import excerpts, notes, takes
-from melograft.engine.editing.project import Excerpt, KeptForm, Project
 from melograft.engine.files.project_checks import check_kept_form
 from melograft.engine.music.form import Form, Phrase
+from melograft.engine.music.project import Excerpt, KeptForm, Project
 from melograft.engine.music.typed import parse_form
 from tests.engine.editing.pieces import BAR, BEAT, TUNE, little_piece, pitches
 

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from melograft.engine.editing import corrections, takes
-from melograft.engine.editing.project import Excerpt, Method, Project
 from melograft.engine.errors import UnreadableProject
 from melograft.engine.files import project as files
 from melograft.engine.files.midi_out import write_midi
@@ -16,6 +15,7 @@ from melograft.engine.files.project import read_project, song_to_export, write_p
 from melograft.engine.files.shelf import Shelf
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.mix import Mix, Strip
+from melograft.engine.music.project import Excerpt, Method, Project
 from melograft.engine.music.take import Brief, Locks
 from tests.engine.editing.pieces import C, G, little_piece, little_take
 

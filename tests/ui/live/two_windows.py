@@ -22,8 +22,8 @@ class Daw(QWidget):
 
 def melograft(path):
     """Only the handle, with a song that no model has read."""
-    from melograft.engine.editing.project import Piece
     from melograft.engine.files.midi_in import read_midi
+    from melograft.engine.music.project import Piece
     from melograft.ui.live.daw import DawHandle
 
     return DawHandle(lambda: Piece.unread(0, read_midi(Path(path))).heard)

@@ -55,9 +55,8 @@ def main() -> None:
             f"--icon={icon_as_png()}",
             "--windowed" if sys.platform == "darwin" else "--hide-console=hide-early",
         ]
-    subprocess.run(
-        [sys.executable, "-m", "PyInstaller", "--noconfirm", *arguments, INSTALLER / "launcher.py"], check=True
-    )
+    if subprocess.call([sys.executable, "-m", "PyInstaller", "--noconfirm", *arguments, INSTALLER / "launcher.py"]):
+        sys.exit("PyInstaller could not build the bundle; its reason is above.")
 
     app = DIST / name
     if sys.platform == "darwin":  # a signed .app must stay as it is, so the licences go in a folder with it

@@ -59,6 +59,10 @@ class Clip:
     song: Song
     raw: Song
 
+    @property
+    def is_overdub(self) -> bool:
+        return len(self.song.parts) > 1
+
     @classmethod
     def quantised(cls, raw: Song) -> Clip:
         *backing, played = raw.parts

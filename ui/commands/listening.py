@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from melograft.engine.editing import corrections
+from melograft.engine.editing import corrections, overdubs
 from melograft.engine.editing.document import Selection
 from melograft.engine.live.clip import PLAYED_NAME, Clip
 from melograft.engine.live.recording import blank_song
@@ -27,6 +27,7 @@ class PlayCommands(Commands):
         super().__init__(window, session)
         self._editor, self._player = editor, player
         self._loaded: Piece | None = None
+        self._dubbed: Piece | None = None  # as it was when the overdub began
         self._looped: range | None = None
         self._program = 0
         self.loop_selection = self.command("Loop the Selection", self._loop_selection, "Ctrl+L")
@@ -41,7 +42,7 @@ class PlayCommands(Commands):
         player.problem.connect(session.warned)
         player.recorder.active_changed.connect(self._clear_the_roll)
         player.recording.connect(editor.roll.show_recording)
-        player.recorded.connect(lambda clip: self.document.add_songs("Record", [clip.song], clip.raw))
+        player.recorded.connect(self._add_clip)
         player.recorded.connect(session.succeeded)
         player.clip_corrected.connect(self._rewrite_clip)
         bar.tempo_chosen.connect(self._change_tempo)
@@ -104,6 +105,8 @@ class PlayCommands(Commands):
     def _clear_the_roll(self, recording: bool) -> None:
         """An overdub is drawn over its song, and a new clip on blank bars."""
         wishes, song, blank = self._player.preferences, self._player.song, None
+        if recording:
+            self._dubbed = self._loaded
         if recording and not (song and wishes.overdub):
             bars = blank_song(wishes.clip_bpm, wishes.clip_metre, (song or Song("", ())).ticks_per_quarter)
             length = _BLANK_BARS * wishes.clip_metre.bar_ticks(bars.ticks_per_quarter)
@@ -113,11 +116,20 @@ class PlayCommands(Commands):
         self.document.stop_comparing()
         self.document.select(Selection())
 
+    def _add_clip(self, clip: Clip) -> None:
+        if self._dubbed and clip.is_overdub:
+            copy = overdubs.overdubbed(self._dubbed, self.document.new_id(), clip.song, clip.raw)
+            self.session.apply("Record", lambda project: project.added(copy).showing(copy.id))
+        else:
+            self.document.add_songs("Record", [clip.song], clip.raw)
+
     def _change_tempo(self, bpm: float) -> None:
         self.session.edit("Change tempo", lambda piece: piece.with_song(at_tempo(piece.song, bpm)))
 
     def _rewrite_clip(self, clip: Clip) -> None:
         def rewritten(piece: Piece) -> Piece:
+            if clip.is_overdub:
+                return overdubs.with_overdub_rewritten(piece, clip.song)
             fresh = Piece.unread(piece.id, replace(clip.song, title=piece.title))
             fresh = replace(fresh, played=clip.raw, mix=piece.mix)
             return corrections.with_key(fresh, piece.sheet.harmony.key) if Aspect.KEY in piece.corrected else fresh

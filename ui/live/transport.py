@@ -74,7 +74,7 @@ class TransportBar(QToolBar):
         self.capture = self._action("Capture", "capture", player.recorder.capture, "Shift+R")
         self.capture.setToolTip("Turn what you just played into a clip (Shift+R)")
         self.keys = self._switch("Play the Computer Keyboard", "keyboard", self.typing_keys.set_on, "Ctrl+K")
-        self.keys.setToolTip("Play notes on A to L; Z and X change octave, C and V velocity (Ctrl+K)")
+        self.keys.setToolTip("Play notes on the home row; the row below changes octave and velocity (Ctrl+K)")
         self.tap = self._action("Tap Tempo", "", self._tap, "Ctrl+T")
         self.halve = self._action("Halve Tempo", "", lambda: self.tempo.setValue(self.tempo.value() / 2))
         self.double = self._action("Double Tempo", "", lambda: self.tempo.setValue(self.tempo.value() * 2))

@@ -4,14 +4,16 @@ import multiprocessing
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from melograft.engine.live.messages import Message
 from melograft.engine.live.preferences import Preferences, read_preferences
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
+from melograft.ui.live.typing_keys import native_code
 from tests.engine.live.tunes import line, song
 from tests.stage import PATIENCE_MS, on_linux
 
@@ -40,6 +42,14 @@ def bar(player, qtbot, until):
 def type_keys(bar, *keys):
     for key in keys:
         QTest.keySequence(bar.window().windowHandle(), key)
+
+
+def play_keys(bar, *letters):
+    """QTest's keys have no place on a keyboard. `test_typing_keys` has real ones."""
+    for letter in letters:
+        for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
+            code = native_code(letter)
+            QApplication.sendEvent(bar, QKeyEvent(kind, ord(letter), Qt.KeyboardModifier.NoModifier, code, code, 0))
 
 
 @on_linux
@@ -93,12 +103,14 @@ def test_if_the_sound_process_dies_the_recording_is_kept_and_sound_comes_back(qa
 
 def test_the_computer_keyboard_records_only_in_its_own_mode(bar, player, qtbot, until):
     player.prefer(count_in=False, clip_bpm=400)
-    type_keys(bar, "R", "A", "Ctrl+K")
+    type_keys(bar, "R")
+    play_keys(bar, "A")
+    type_keys(bar, "Ctrl+K")
     assert bar.record.isChecked() and "C4" in bar.keys.iconText()
     for keys in (["D"], ["X", "C", "W"]):
         position = player.position
         until(lambda position=position: player.position > position + 480)
-        type_keys(bar, *keys)
+        play_keys(bar, *keys)
     with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
         type_keys(bar, "Return")
     clip = recorded.args[0]

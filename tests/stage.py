@@ -33,7 +33,7 @@ def running(*command, **options):
 
 
 @contextmanager
-def jack_server(realtime=False):
+def jack_server(realtime=False, period=256):
     """With no sound card. Names are few and reused, since JACK keeps a dead server's name and has room for eight."""
     import fcntl
 
@@ -48,7 +48,7 @@ def jack_server(realtime=False):
                 continue
         stack.enter_context(mock.patch.dict(os.environ, JACK_DEFAULT_SERVER=name, JACK_NO_AUDIO_RESERVATION="1"))
         # In synchronous mode the server waits for a client that a busy machine holds up, and loses nothing.
-        command = f"jackd -n {name} {'-R' if realtime else '-r'} -S -t 2000 -d dummy -r 48000 -p 256".split()
+        command = f"jackd -n {name} {'-R' if realtime else '-r'} -S -t 2000 -d dummy -r 48000 -p {period}".split()
         server = stack.enter_context(running(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
         subprocess.run(["jack_wait", "-w", "-t", "30"], check=True, capture_output=True)
         yield server

@@ -1,6 +1,6 @@
-"""Following another program's MIDI clock."""
+"""Following another program's MIDI clock. Many keyboards send pulses all day, so only the leader's count."""
 
-from collections import deque
+from collections import defaultdict, deque
 
 import numpy as np
 
@@ -12,22 +12,27 @@ _SILENCE_SECONDS = 1.0
 class Follower:
     def __init__(self) -> None:
         self._rolling = False
-        self._pulse = 0  # the next one's place in the song
+        self._leader = ""  # the port that last sent Start or Continue
+        self._next_pulse: defaultdict[str, int] = defaultdict(int)  # by port, since a position comes before Continue
         self._heard: deque[tuple[float, int]] = deque(maxlen=2 * PULSES_PER_QUARTER)
 
-    def hear(self, time: float, message: Message) -> float | None:
+    def hear(self, time: float, port: str, message: Message) -> float | None:
         """Where the leader sets off from, in quarters, if this is its first pulse after a start or a jump."""
-        if message.kind == PULSE and self._rolling:
-            self._heard.append((time, self._pulse))
-            self._pulse += 1
-            return (self._pulse - 1) / PULSES_PER_QUARTER if len(self._heard) == 1 else None
-        if message.kind in (START, CONTINUE, STOP):
-            self._rolling = message.kind != STOP
-            self._pulse *= message.kind != START
+        kind = message.kind
+        if kind in (START, SONG_POSITION):
+            self._next_pulse[port] = (message.first + 128 * message.second) * PULSES_PER_QUARTER // 4
+        if kind in (START, CONTINUE):
+            self._leader = port
+        if port != self._leader:
+            return None
+        if kind in (START, CONTINUE, STOP):
+            self._rolling = kind != STOP
+        if kind in (START, CONTINUE, STOP, SONG_POSITION):
             self._heard.clear()
-        elif message.kind == SONG_POSITION:
-            self._pulse = (message.first + 128 * message.second) * PULSES_PER_QUARTER // 4
-            self._heard.clear()
+        elif kind == PULSE and self._rolling:
+            self._heard.append((time, pulse := self._next_pulse[port]))
+            self._next_pulse[port] += 1
+            return pulse / PULSES_PER_QUARTER if len(self._heard) == 1 else None
         return None
 
     @property

@@ -24,7 +24,7 @@ class Preferences:
     count_in: bool = True
     recording_click: bool = True
     overdub: bool = False
-    latency_ms: int = 0  # recorded notes are moved earlier by this much
+    latency_ms: int = 0  # recorded notes are moved earlier by this much, beyond the audio buffer's delay
     clip_bpm: int = 100  # for a recording that is not an overdub
     clip_metre: Metre = Metre()
 

@@ -9,6 +9,7 @@ from time import perf_counter
 
 from melograft.engine.errors import DeviceUnavailable
 from melograft.engine.live.installed import usual_soundfont
+from melograft.engine.live.latency import LatencyMeter
 from melograft.engine.live.messages import Message
 from melograft.engine.live.synth import Synth
 
@@ -20,14 +21,18 @@ class Speaker:
     def __init__(self) -> None:
         self.output = ""  # the one in use
         self.outputs: list[str] = []
+        self._silent: set[str] = set()  # they started but never asked for audio, so they must not be taken again
         self._synth: Synth | None = None
+        self._latency = LatencyMeter()
         self._drift = 0.0  # this clock less the system's
         self._zero = 0.0  # the time at which the synth's own seconds began
         self._rendered = self._rendered_at = self._followed_at = 0.0
 
     def open(self, output: str, soundfont: Path | None) -> None:
         """If `output` is empty or does not work, the first driver that does is taken."""
+        self._silent = self._silent | {self.output} if self._synth and not self._synth.seconds else set()
         old, self._synth, self.output = self._synth, None, ""
+        self._latency = LatencyMeter()
         if old:
             old.stop()  # it is closed last, so that the new synth can share its decoded samples
         try:
@@ -43,6 +48,11 @@ class Speaker:
             self._synth.close()
         self._synth, self.output = None, ""
 
+    @property
+    def latency_seconds(self) -> float:
+        """How far this clock is ahead of what the player hears."""
+        return self._latency.seconds
+
     def now(self) -> float:
         return self.time_of(perf_counter())
 
@@ -54,6 +64,7 @@ class Speaker:
         if not self._synth:
             return True
         rendered, system = self._synth.seconds, perf_counter()
+        self._latency.watch(system, rendered)
         if rendered > self._rendered:
             self._rendered, self._rendered_at = rendered, system
         share = min((system - self._followed_at) / _EASING_SECONDS, 1)
@@ -78,6 +89,7 @@ class Speaker:
         try:
             self.outputs = synth.outputs()
             tried = [output for output in self.outputs if output == wanted or ": " not in output]
+            tried = [output for output in tried if output not in self._silent]
             # Started before the slow SoundFont, and only once: JACK may hang if we leave while another client joins.
             working = next(filter(synth.start, sorted(tried, key=wanted.__ne__)), None)
             if not working:

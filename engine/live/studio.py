@@ -40,8 +40,7 @@ class Studio:
         self._auditions: dict[Message, float] = {}  # when to send each note-off
         self._devices: Devices | None = None
         self._next_playhead = self._next_scan = 0.0
-        troubles = [self._open_speaker(), self._scan()]
-        self._complain(" ".join(filter(None, troubles)))
+        self.connect()
 
     @property
     def busy(self) -> bool:
@@ -49,8 +48,11 @@ class Studio:
         return self._playback.running or self._preferences.follow_clock or self._ports.listening
 
     def turn(self) -> None:
-        for system_seconds, message in self._ports.read():
-            self._hear(system_seconds, message)
+        for system_seconds, port, message in self._ports.read():
+            if not message.is_clock:
+                self._hear(system_seconds, message)
+            elif self._preferences.follow_clock:
+                self._follow(self._speaker.time_of(system_seconds), port, message)
         if not self._speaker.keep_time():
             self._ports.close()  # they may have had the same server
             self._complain(self._open_speaker())
@@ -76,15 +78,14 @@ class Studio:
     def configure(self, preferences: Preferences) -> None:
         old, self._preferences = self._preferences, preferences
         if (old.audio_output, old.soundfont) != (preferences.audio_output, preferences.soundfont):
-            self.reopen_sound()
+            self._complain(self._reopen_speaker())
         elif (old.synth_too, old.send_clock) != (preferences.synth_too, preferences.send_clock):
             self._resume()
         self._scan()
 
-    def reopen_sound(self) -> None:
-        self._hush()
-        self._complain(self._open_speaker())
-        self._resume()
+    def connect(self) -> None:
+        """Look for sound and ports, and say what is missing."""
+        self._complain(" ".join(filter(None, [self._reopen_speaker(), self._scan()])))
 
     def load(self, score: Score) -> None:
         self._playback.load(score)
@@ -143,21 +144,17 @@ class Studio:
         self._hear(perf_counter(), message)
 
     def _hear(self, system_seconds: float, message: Message) -> None:
-        time = self._speaker.time_of(system_seconds)
-        if message.is_clock:
-            if self._preferences.follow_clock:
-                self._follow(time, message)
-            return
         picks_sound = message.kind == PROGRAM or message.kind == CONTROLLER and message.first in (BANK, BANK_FINE)
         if picks_sound or message.kind == CONTROLLER and message.first >= ALL_SOUND_OFF:
             return
         self._speaker.send(message._replace(channel=KEYS_CHANNEL))
-        meant_for = time - self._preferences.latency_ms / 1000
+        latency = self._speaker.latency_seconds + self._preferences.latency_ms / 1000
+        meant_for = self._speaker.time_of(system_seconds) - latency
         quarters = self._playback.place_at(meant_for).travelled if self._recording else None
         self._report(Played(system_seconds, quarters, message))
 
-    def _follow(self, time: float, message: Message) -> None:
-        if (quarters := self._follower.hear(time, message)) is not None and not self._recording:
+    def _follow(self, time: float, port: str, message: Message) -> None:
+        if (quarters := self._follower.hear(time, port, message)) is not None and not self._recording:
             self._hush()
             self._following = True
             self._playback.start(quarters, time)
@@ -191,6 +188,12 @@ class Studio:
         if self._playback.running:
             self._hush()
             self._playback.restart(self._speaker.now())
+
+    def _reopen_speaker(self) -> str:
+        self._hush()
+        trouble = self._open_speaker()
+        self._resume()
+        return trouble
 
     def _open_speaker(self) -> str:
         wanted = self._preferences.audio_output

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from melograft.engine.errors import DeviceUnavailable
 from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
-from melograft.engine.live.installed import fluidsynth
+from melograft.engine.live.installed import fluidsynth, version
 from melograft.engine.live.messages import ALL_CHANNELS, ALL_NOTES_OFF, CLICK_CHANNEL, SONG_CHANNELS, Message, pedals_up
 from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, PRESSURE, PROGRAM
 
 SAMPLE_RATE = 48_000
 # Sound servers come before the cards that they would otherwise be locked out of.
 DRIVERS = ("jack", "pipewire", "pulseaudio", "alsa", "coreaudio", "wasapi", "dsound")
+_SAFE_PIPEWIRE = (2, 3, 5)  # older drivers can crash on closing; PipeWire also answers as PulseAudio
 _STEPS_PER_SECOND = 40_000  # fine enough to give each event a step of its own, and 32 bits last longer than a day
 _PIANO_CHORD_PEAK = 0.1  # leaves a full band room to play loudly
 # For each kind of message: FluidSynth's name for it, and how many values follow the channel.
@@ -77,7 +78,9 @@ class Synth:
 
     def outputs(self) -> list[str]:
         """Each driver of this FluidSynth, followed by its devices as "driver: device"."""
-        built = self._options("audio.driver")
+        built = set(self._options("audio.driver"))
+        if version(self._fluid) < _SAFE_PIPEWIRE:
+            built.discard("pipewire")
         return [
             output
             for driver in DRIVERS
@@ -90,8 +93,9 @@ class Synth:
         self._synth.setting("audio.driver", driver)
         # These mix in another process, and crackle with less while the models run.
         self._synth.setting("audio.period-size", 512 if driver in ("pulseaudio", "wasapi", "dsound") else 256)
-        if device:
-            self._synth.setting(f"audio.{driver}.device", device)
+        self._synth.setting(f"audio.{driver}.device", device or "default")  # or one that has just failed would stay
+        if driver == "pipewire":  # FluidSynth leaves this to the program; it is found among the libraries that it links
+            self._function("pw_init", c_void_p, c_void_p)(None, None)
         # pyfluidsynth's own start hides a failure, and opens a MIDI input that we do not want.
         self._synth.audio_driver = self._fluid.new_fluid_audio_driver(self._synth.settings, self._synth.synth)
         return self._synth.audio_driver is not None

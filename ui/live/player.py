@@ -161,7 +161,7 @@ class Player(QObject):
 
     def look_for_sound(self) -> None:
         self._revive()
-        self._process.ask(Studio.reopen_sound)
+        self._process.ask(Studio.connect)
 
     def close(self) -> None:
         self._closed = True

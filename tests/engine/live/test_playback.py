@@ -107,9 +107,9 @@ def test_the_clock_sets_off_from_the_next_sixteenth():
 
 def test_playback_falls_in_with_an_uneven_outside_clock():
     played, follower = Listener(song(line(*[60] * 32), bpm=90)), Follower()
-    follower.hear(0, Message(0, START))
+    follower.hear(0, "daw", Message(0, START))
     for pulse in range(24 * 30):
-        follower.hear(now := pulse * 60 / 140 / 24 + 0.002 * math.sin(pulse**2), Message(0, PULSE))
+        follower.hear(now := pulse * 60 / 140 / 24 + 0.002 * math.sin(pulse**2), "daw", Message(0, PULSE))
         if follower.knows_tempo:
             played.steer(follower.quarters_at)
         played.advance(now + 0.15)

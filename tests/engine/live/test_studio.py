@@ -1,11 +1,35 @@
 import subprocess
 import sys
+import time
 from contextlib import closing
+
+import pytest
 
 from melograft.engine.live.messages import Message
 from melograft.engine.live.preferences import Preferences
 from melograft.engine.live.reports import Playhead
 from melograft.engine.live.studio import Studio
+from melograft.engine.live.synth import Synth
+from tests.stage import jack_server, on_linux
+
+
+@on_linux
+@pytest.mark.live
+def test_a_recorded_key_is_moved_earlier_by_the_buffer_that_the_server_chose(monkeypatch):
+    monkeypatch.setattr(Synth, "load", lambda *_: None)  # a SoundFont would only take time
+    reports = []
+    with jack_server(period=4096), closing(Studio(reports.append, Preferences())) as studio:
+        studio.record(0)
+        while not isinstance(reports[-1], Playhead) or reports[-1].place.travelled < 3:
+            studio.turn()
+            time.sleep(0.001)
+        before = reports[-1].place.travelled
+        studio.press(Message(0, 0x90, 60, 90))
+        key = reports[-1]
+        while not isinstance(reports[-1], Playhead):
+            studio.turn()
+    quarters_late = 1.5 * 4096 / 48_000 * 2
+    assert before - 0.02 <= key.quarters + quarters_late <= reports[-1].place.travelled + 0.02
 
 
 def test_the_latency_offset_moves_a_recorded_key_earlier():

@@ -183,16 +183,36 @@ def test_the_synth_falls_silent_after_a_seek_past_the_notes_and_after_stop(playe
         until(falls_silent)
 
 
-def test_playback_follows_an_outside_clock(player, keyboard, daw, until):
+def test_playback_follows_the_clock_of_the_port_that_started_it(player, keyboard, daw, until):
     player.prefer(follow_clock=True, send_clock=True)
     player.load(song(line(*range(60, 92)), bpm=60))
     until(lambda: player.position == 0 and daw() == [])
     pulses = [(0.1 + index / 96, [0xF8]) for index in range(24 * 8)]  # eight beats at 240 bpm, from beat 4
-    keyboard.play([(0, [0xF2, 16, 0]), (0.01, [0xFB]), *pulses, (2.1, [0xFC])])
+    with Peer("idle") as idle:
+        until(lambda: idle.out_port in player.devices.open_inputs)
+        idle.begin([(index / 200, [0xF8]) for index in range(400)])
+        keyboard.play([(0, [0xF2, 16, 0]), (0.01, [0xFB]), *pulses, (2.1, [0xFC])])
     until(lambda: (0xFC,) in daw())
     pitches = [pitch for _, pitch in struck(daw())]
-    assert pitches == list(range(64, 64 + len(pitches))) and len(pitches) >= 5  # its own tempo would give two or three
+    assert pitches == list(range(64, 64 + len(pitches)))
+    assert 5 <= len(pitches) <= 12  # its own tempo would give two or three, and both clocks over twenty
     until(lambda: not player.playing)
+
+
+def test_our_own_notes_are_not_recorded_through_a_loopback_but_keys_on_the_same_input_are(player, daw, until, qtbot):
+    with Peer("keyboard") as keyboard:
+        player.prefer(overdub=True, count_in=False, ignored_inputs=frozenset({keyboard.out_port}))
+        for source in ("Melograft:Melograft out", keyboard.out_port):
+            subprocess.run(["jack_connect", source, "Melograft in:Melograft in"], check=True)
+        player.load(song(line(*range(60, 68)), bpm=400))
+        player.record()
+        until(lambda: len(struck(daw())) == 8)
+        with qtbot.waitSignal(player.recording, timeout=PATIENCE_MS, check_params_cb=lambda notes: 90 in notes.pitch):
+            keyboard.play(keystrokes([(0, 0.1, 90)]))
+    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+        player.stop()
+    played = recorded.args[0].raw.parts[-1]
+    assert played.notes.pitch.tolist() == [90] and not len(played.controls)
 
 
 def test_a_file_that_is_no_soundfont_is_named_and_another_can_be_chosen(player, qtbot, until, tmp_path):

@@ -62,7 +62,8 @@ class Output:
         if self._needs_receipt and os.path.lexists(path) and not is_as_written(path, self.command, self.song):
             cause = "is a project" if self.named else "already exists"
             raise UnwritableFile(
-                f"{path} {cause}, and is not as this command left it, so it is kept. Move it, or write elsewhere."
+                f"{path} {cause} and is kept: this command did not write it, or it has changed since. "
+                "Move it, or write elsewhere."
             )
 
     def write(self, music: Song | Sheet, *, notes_only: bool = False) -> None:

@@ -25,7 +25,7 @@ class Format(Enum):
 
     @property
     def suffix(self) -> str:
-        return self.value[0]
+        return str(self.value[0])
 
     def matches(self, path: str | Path) -> bool:
         return Path(path).suffix.lower() in self.value

@@ -15,12 +15,13 @@ from melograft.cli.output import checked_outputs
 from melograft.cli.terminal import PartOption, opened, say, warn
 from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.formats import Format
+from melograft.engine.generation.request import chords_or_source
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
-from melograft.engine.music.take import Brief, ChordSource, Locks, Numerals, Pattern, Progression, Take
-from melograft.engine.music.typed import parse_bars, parse_chords, parse_form, parse_key, parse_pitch_range
+from melograft.engine.music.take import Brief, ChordSource, Locks, Numerals, Pattern, Progression
+from melograft.engine.music.typed import parse_bars, parse_form, parse_key, parse_pitch_range
 from melograft.outputs import Output
 lazy from melograft.engine.editing.takes import Order, as_song, piece_for
 lazy from melograft.engine.music.project import Piece, Project
@@ -76,6 +77,8 @@ def graft(
         source = _Source.opened(content, part, bars)
         reference = _Source.opened(Path(form), form_part, form_bars).sheet
     else:
+        if form_part is not None:
+            raise InvalidInput("A typed form has no parts. Give --form a song, or leave out --form-part.")
         reference = _typed_form(form, form_bars, wishes.chords)
         source = _Source.opened(content, part, bars)
     brief = wishes.brief(source.sheet, freedom, pattern, humanise)
@@ -114,14 +117,11 @@ def vary(
     if wishes.chords == ChordSource.REFERENCE:
         raise InvalidInput("vary has no reference to take chords from. Type the chords, or use graft.")
     source = _Source.opened(file, part, bars)
-    outside = source.bars("all") - source.bars(only) if only else frozenset()
-    locks = Locks(
-        source.notes(lock_notes), source.bars(lock) | outside, source.bars(keep_rhythm), source.bars(keep_pitches)
-    )
+    locks = Locks(source.notes(lock_notes), source.bars(lock), source.bars(keep_rhythm), source.bars(keep_pitches))
     if freedom is None:
         freedom = 0 if (chords or key) and not only else Brief.freedom
     brief = wishes.brief(source.sheet, freedom, pattern, humanise)
-    job = partial(melograft.vary, source.sheet, brief, locks, seed, count)
+    job = partial(melograft.vary, source.sheet, brief, locks, seed, count, source.bars(only) if only else None)
     whole = bars is None
     lead_in = source.piece.lead_in if whole else 0
     order = Order(job, source.piece, f"{source.song.title}, varied", 0, lead_in, source.chosen.start, same_bars=whole)
@@ -140,7 +140,7 @@ class _Wishes:
     def typed(cls, chords: str, key: str | None, pitch_range: str | None) -> _Wishes:
         modes = {"major": False, "minor": True}
         return cls(
-            ChordSource(chords.lower()) if chords.lower() in tuple(ChordSource) else parse_chords(chords),
+            chords_or_source(chords),
             None if key is None else modes[key.lower()] if key.lower() in modes else parse_key(key),
             None if pitch_range is None else parse_pitch_range(pitch_range),
         )
@@ -166,7 +166,8 @@ class _Source:
         file.require_melody()
         song, whole = file.song, file.sheet
         chosen = range(whole.song.bar_count) if bars is None else sheet_bars(bars, song, whole)
-        sheet = whole if bars is None else whole.of_bars(chosen)
+        sheet = whole if bars is None else whole.excerpt(chosen)
+        chosen = range(chosen.stop - sheet.song.bar_count, chosen.stop)  # with the bar of its pickup
         if not len(sheet.tune):
             raise NoMelody(f"{path.name} has no melody in bars {bars}.")
         return cls(song, replace(as_song(file.piece, 1), locks=Locks()), whole, chosen, sheet)
@@ -231,7 +232,7 @@ def _write(order: Order, outputs: list[Output], count: int, explain: bool) -> No
             say(str(outputs[made].path))
         made += 1
         if explain:
-            _explain(take)
+            _explain(piece)
     if project.takes:
         outputs[0].write_project(project.showing(project.takes[0].id))
         say(str(outputs[0].path))
@@ -239,7 +240,10 @@ def _write(order: Order, outputs: list[Output], count: int, explain: bool) -> No
         warn(f"These limits left room for only {made} of the {count} takes.")
 
 
-def _explain(take: Take) -> None:
-    labels = {phrase.first_bar: phrase.label for phrase in take.sheet.form.phrases}
-    say(f"  Form {take.sheet.form}, followed to {take.form_match:.0%}")
-    say(*(f"  {labels.get(bar, ''):3} {bar + 1:3}  {origin}" for bar, origin in enumerate(take.origins)))
+def _explain(take: Piece) -> None:
+    assert take.lineage
+    form = take.sheet.form
+    labels = {phrase.first_bar: phrase.label for phrase in form.phrases}
+    say(f"  Form {form}, followed to {take.lineage.form_match:.0%}")
+    for bar, origin in enumerate(take.lineage.origins):
+        say(f"  {labels.get(bar, ''):3} {take.bar_number(bar):3}  {origin}")

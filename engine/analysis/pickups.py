@@ -5,6 +5,8 @@ import numpy as np
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.song import Song
 
+_CLIP_BARS = 16
+
 
 def pickup_ticks(song: Song, tune: Notes, bar: int) -> int:
     """How long before that bar's line the tune sets off after its deepest breath; always less than a bar."""
@@ -23,7 +25,7 @@ def pickup_ticks(song: Song, tune: Notes, bar: int) -> int:
     waits = np.diff(near.onset, prepend=near.onset[0] - 2 * whole)
     breaths = waits + np.append(0, near.onset[1:] - near.end[:-1])
     deepest = first + int(breaths[first:last].argmax())
-    if bar == upbeat_bars(song, tune):
+    if near.onset[first] == tune.onset[0] and last < len(near):  # the tune's very first notes
         return int(line - tune.onset[0])
     if near.end[last - 1] > line + quarter // 2 and deepest == last - 1:
         leads_on = line - near.onset[deepest] <= quarter and breaths[deepest] >= 2 * quarter
@@ -39,6 +41,10 @@ def upbeat_bars(song: Song, tune: Notes) -> int:
     early, first = song.ticks_per_quarter // 8, int(tune.onset[0])
     bar = int(song.bar_at(first + early)) + 1
     if bar >= song.bar_count or song.pitched_notes.onset[0] < song.bar_lines[bar - 1] - early:
+        return 0
+    # A clip comes in pairs of bars, so a first bar that the band plays and that makes up a pair is the phrase's own.
+    accompanied, bars = song.pitched_notes.onset[0] < first - early, song.bar_count - bar + 1
+    if accompanied and bars <= _CLIP_BARS and bars % 2 == 0 and not song.lead_in:
         return 0
     line, after = song.bar_lines[bar : bar + 2].tolist()
     return bar if line - first <= (after - line) / 2 + early and tune.onset[-1] >= line - early else 0

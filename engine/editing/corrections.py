@@ -6,7 +6,6 @@ from itertools import cycle
 
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.editing.document import ids_of
-from melograft.engine.editing.notes import sung_ticks
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Echo, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
@@ -18,7 +17,7 @@ from melograft.engine.music.take import Progression
 def with_melody(piece: Piece, part: int, line: frozenset[int], bars: range | None = None) -> Piece:
     """`line` is the tune that `part` plays. It becomes the melody of those bars, or of the whole song."""
     if bars:
-        start, end = sung_ticks(piece.sheet, bars)
+        start, end = piece.sheet.sung_ticks(bars)
         arriving = ids_of(piece.song.parts[part].notes.starting_in(start, end)) & line
         if not arriving:
             raise InvalidInput(f"{part_name(piece.song.parts[part])} plays nothing in {piece.bars_name(bars)}.")

@@ -125,8 +125,8 @@ def grafts(content: Sheet, reference: Sheet | Form, brief: Brief, seed: int) -> 
     yield from graft(content, reference, brief, seed, TAKES_AT_A_TIME)
 
 
-def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int) -> Iterator[Take]:
-    yield from vary(sheet, brief, locks, seed, TAKES_AT_A_TIME)
+def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int, only: range | None) -> Iterator[Take]:
+    yield from vary(sheet, brief, locks, seed, TAKES_AT_A_TIME, only)
 
 
 def attention(sheet: Sheet) -> Iterator[dict[str, Floats]]:

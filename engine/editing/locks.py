@@ -6,7 +6,6 @@ from typing import Literal
 from melograft.engine.editing.document import Selection, ids_of
 from melograft.engine.editing.notes import picked
 from melograft.engine.music.project import Piece
-from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Locks
 
 BarLock = Literal["bars", "rhythm", "pitches"]
@@ -42,19 +41,12 @@ def _target(piece: Piece, selection: Selection, kind: BarLock) -> tuple[str, fro
 
 
 def around(piece: Piece, selection: Selection) -> Locks:
-    """The piece's locks, and all that lies outside the selection."""
+    """The piece's locks, and the notes that share a bar with the selected ones."""
     bars = selected_bars(piece, selection)
-    if not bars:
+    if not (bars and selection.notes):
         return piece.locks
-    outside = frozenset(range(piece.song.bar_count)) - frozenset(bars)
-    spared = ids_of(piece.sheet.tune.starting_in(*piece.ticks_of(bars))) - selection.notes if selection.notes else ()
-    return replace(piece.locks, bars=piece.locks.bars | outside, notes=piece.locks.notes.union(spared))
-
-
-def carried_over(piece: Piece, take: Sheet) -> Locks:
-    """The piece's locks, for a variation of it. Its notes have other ids, so they are known by their onsets."""
-    onsets = set(piece.sheet.tune.with_ids(piece.locks.notes).onset.tolist())
-    return replace(piece.locks, notes=frozenset(note.id for note in take.tune if note.onset in onsets))
+    spared = ids_of(piece.sheet.tune.starting_in(*piece.ticks_of(bars))) - selection.notes
+    return replace(piece.locks, notes=piece.locks.notes | spared)
 
 
 def runs(bars: frozenset[int]) -> list[range]:

@@ -138,7 +138,7 @@ def passed_on(piece: Piece, bars: range) -> Piece:
             for bar in range(first, min(stop, repeat.span.stop - gap)):
                 if bar + gap in piece.locks.bars:
                     continue
-                here, there = (sung_ticks(piece.sheet, range(each, each + 1)) for each in (bar, bar + gap))
+                here, there = (piece.sheet.sung_ticks(range(each, each + 1)) for each in (bar, bar + gap))
                 shift = int(song.bar_lines[bar + gap] - song.bar_lines[bar])
                 start, end = max(here[0] + shift, there[0]), min(here[1] + shift, there[1])
                 old |= ids_of(tune.starting_in(start, end))
@@ -151,13 +151,6 @@ def passed_on(piece: Piece, bars: range) -> Piece:
 
 def _overlap(one: range, other: range) -> bool:
     return one.start < other.stop and other.start < one.stop
-
-
-def sung_ticks(sheet: Sheet, bars: range) -> tuple[int, int]:
-    """The bars' ticks, moved back at either end by the pickup of a phrase that starts there."""
-    pickups = {phrase.first_bar: phrase.pickup_ticks for phrase in sheet.form.phrases}
-    start, end = (max(int(sheet.song.bar_lines[bar]) - pickups.get(bar, 0), 0) for bar in (bars.start, bars.stop))
-    return start, end
 
 
 def _with_song(piece: Piece, song: Song, sung: frozenset[int]) -> Piece:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from melograft.engine.editing import excerpts, jobs, locks
+from melograft.engine.editing import jobs, locks
 from melograft.engine.editing.document import Selection
 from melograft.engine.errors import InvalidInput
+from melograft.engine.music.mix import Mix, Strip
 from melograft.engine.music.project import Excerpt, KeptForm, Lineage, Method, Piece, Project, Reference
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Making, Origin, Take
@@ -19,7 +20,7 @@ class Order:
     content: Piece
     recipe: str
     batch: int
-    lead_in: int  # of the takes
+    lead_in: int  # as the composer set it in the piece whose bars the takes have
     first_bar: int = 0  # of the content, where only some of its bars are used
     same_bars: bool = True  # the takes have the content's bars, so its locks still apply
 
@@ -35,51 +36,54 @@ def order(project: Project, batch: int, seed: int) -> Order:
     content = project.content and project.piece(project.content.piece)
     if not (content and project.content):
         raise InvalidInput("Choose a song first: its melody is the content of the takes.")
-    brief = project.brief
     if project.method is Method.GRAFT:
         if not (reference := project.reference):
             raise InvalidInput("Choose a form first: drag a song, some phrases or a form from the shelf onto the roll.")
         return _graft_order(project, content, project.content, reference, batch, seed)
 
-    if isinstance(brief.chords, ChordSource):
-        brief = replace(brief, chords=ChordSource.FOLLOW)
-    recipe = f"{content.title}, varied"
+    brief, recipe = _for_varying(project.brief), f"{content.title}, varied"
     if project.method is Method.REHARMONISE:
         if isinstance(brief.chords, ChordSource) and brief.key is None:
             raise InvalidInput("Type the new chords, or choose another key or mode.")
         brief = replace(brief, freedom=0)
         recipe = f"{content.title} in {brief.key}" if brief.key else f"{content.title} over new chords"
-    return Order(
-        partial(jobs.variations, content.sheet, brief, content.locks, seed), content, recipe, batch, content.lead_in
-    )
+    # Bars that were selected only to lock them are not the ones to vary.
+    bars = project.content.bars
+    only = bars if bars and not content.locks.bars.issuperset(bars) else None
+    job = partial(jobs.variations, content.sheet, brief, content.locks, seed, only)
+    return Order(job, content, recipe, batch, content.lead_in)
+
+
+def _for_varying(brief: Brief) -> Brief:
+    """A source of chords is chosen for grafts, and stays in the panel."""
+    return replace(brief, chords=ChordSource.FOLLOW) if isinstance(brief.chords, ChordSource) else brief
 
 
 def _graft_order(project: Project, content: Piece, used: Excerpt, reference: Reference, batch: int, seed: int) -> Order:
-    material, pickup_bars = excerpts.excerpt_of(content.sheet, used.bars)
+    material, _ = _cut(project, used)
     model, lead_in = (
         (reference.sheet or reference.form, 0) if isinstance(reference, KeptForm) else _cut(project, reference)
     )
-    if excerpts.opens_with_pickup(material) and not excerpts.has_room_for_pickup(model):
-        model, lead_in = excerpts.with_lead_in(model), 1
     job = partial(jobs.grafts, material, model, project.brief, seed)
     recipe = f"{project.name_of(used)} in the form of {project.name_of(reference)}"
-    first_bar = used.bars.start - pickup_bars if used.bars else 0
+    first_bar = used.bars.stop - material.song.bar_count if used.bars else 0
     return Order(job, content, recipe, batch, lead_in, first_bar, same_bars=False)
 
 
 def _cut(project: Project, excerpt: Excerpt) -> tuple[Sheet, int]:
     piece = project.piece(excerpt.piece)
     assert piece
-    return excerpts.excerpt_of(piece.sheet, excerpt.bars) if excerpt.bars else (piece.sheet, piece.lead_in)
+    return (piece.sheet.excerpt(excerpt.bars), 0) if excerpt.bars else (piece.sheet, piece.lead_in)
 
 
 def order_again(project: Project, selection: Selection, batch: int, seed: int) -> Order:
-    """New notes for the selection in the content, to fit both sides. Its key and chords stay."""
+    """New notes for the selection in the content, to fit both sides. The brief applies to it alone."""
     content = project.content and project.piece(project.content.piece)
     if not (content and (bars := locks.selected_bars(content, selection))):
         raise InvalidInput("Select the bars or notes to write again.")
-    brief = Brief(project.brief.freedom, pitch_range=project.brief.pitch_range, pattern=project.brief.pattern)
-    job = partial(jobs.variations, content.sheet, brief, locks.around(content, selection), seed)
+    job = partial(
+        jobs.variations, content.sheet, _for_varying(project.brief), locks.around(content, selection), seed, bars
+    )
     return Order(job, content, f"{content.title} with {content.bars_name(bars)} written again", batch, content.lead_in)
 
 
@@ -88,7 +92,7 @@ def piece_for(take: Take, order: Order, project: Project, piece_id: int) -> Piec
     siblings = (piece for piece in project.takes if piece.lineage and piece.lineage.batch == order.batch)
     if any(piece.song.parts == take.sheet.song.parts for piece in siblings):
         return None
-    content, lead_in = order.content, order.lead_in
+    content, lead_in = order.content, max(order.lead_in, take.sheet.song.lead_in)
 
     def as_numbered(origin: Origin) -> Origin:
         own = origin.making in (Making.REPEATED, Making.VARIED)
@@ -100,10 +104,21 @@ def piece_for(take: Take, order: Order, project: Project, piece_id: int) -> Piec
     lineage = Lineage(content.id, song_title, order.recipe, order.batch, take.seed, origins, take.form_match)
     piece = Piece(piece_id, take.sheet, lead_in=lead_in, lineage=lineage)
     if order.same_bars:
-        piece = replace(piece, locks=locks.carried_over(content, take.sheet))
+        piece = replace(piece, corrected=content.corrected, locks=content.locks, mix=_mix_for(take.sheet, content))
     titles = {piece.title for piece in project.takes}
     number = next(n for n in range(len(project.takes) + 1, 2**31) if f"Take {n}" not in titles)
     return piece.renamed(f"Take {number}")
+
+
+def _mix_for(varied: Sheet, content: Piece) -> Mix:
+    """Each part keeps its strip, wherever it now stands."""
+    places = [(part.name, part.channel) for part in content.song.parts]
+    strips = [content.mix.strip(index) for index in range(len(places))]
+    if places != [(part.name, part.channel) for part in varied.song.parts][: len(places)]:
+        by_place = dict(zip(places, strips, strict=True))
+        strips = [by_place.get((part.name, part.channel), Strip()) for part in varied.song.parts]
+        strips[varied.melody.part or 0] = content.mix.strip(content.sheet.melody.part or 0)
+    return Mix(tuple(strips)) if content.mix.strips else content.mix
 
 
 def as_song(take: Piece, piece_id: int) -> Piece:

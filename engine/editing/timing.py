@@ -3,16 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
 from melograft.engine.analysis.barring import in_metre
 from melograft.engine.editing.notes import covering, picked
 from melograft.engine.errors import InvalidInput
-from melograft.engine.music.controls import Controls
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.project import Aspect, Piece
-from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.song import Song, Text
+from melograft.engine.music.sliding import slid
+from melograft.engine.music.song import Song
 from melograft.engine.music.take import Locks
 from melograft.engine.music.time import Metre
 
@@ -43,35 +40,6 @@ def with_pickup(piece: Piece, ids: Collection[int]) -> Piece:
     if not len(later):
         raise InvalidInput("A pickup needs a note after it to lead into.")
     return with_bar_one_at(piece, int(later.onset[0]))
-
-
-def slid(sheet: Sheet, ticks: int) -> tuple[Song, Harmony]:
-    """The music that much later, or earlier. What set the song up at tick 0 stays there."""
-    song = sheet.song
-
-    def at(tick: int) -> int:
-        return tick and max(tick + ticks, 0)
-
-    def moved(controls: Controls) -> Controls:
-        tick = controls.table[:, 0]
-        return Controls(np.column_stack([np.maximum(tick + ticks, 0) * (tick > 0), controls.table[:, 1:]]))
-
-    def texts(old: tuple[Text, ...]) -> tuple[Text, ...]:
-        return tuple(Text(max(tick + ticks, 0), text) for tick, text in old)
-
-    metres = {at(change.tick): change._replace(tick=at(change.tick)) for change in song.timeline.metres}
-    tempos = {at(change.tick): change._replace(tick=at(change.tick)) for change in song.timeline.tempos}
-    parts = (replace(part, notes=part.notes.shifted(ticks), controls=moved(part.controls)) for part in song.parts)
-    harmony = sheet.harmony.between(-ticks, int(song.bar_lines[-1]))
-    song = replace(
-        song,
-        parts=tuple(parts),
-        timeline=replace(song.timeline, metres=tuple(metres.values()), tempos=tuple(tempos.values())),
-        lyrics=texts(song.lyrics),
-        markers=texts(song.markers),
-        least_ticks=song.end + ticks,
-    )
-    return song, replace(harmony, keys=(harmony.keys[0]._replace(start=0), *harmony.keys[1:]))
 
 
 def _rebarred(piece: Piece, song: Song, harmony: Harmony) -> Piece:

@@ -9,13 +9,19 @@ from melograft.engine.generation.chart import stretches
 from melograft.engine.generation.staging import Staging
 from melograft.engine.music.harmony import Chord
 from melograft.engine.music.notes import Note, Notes
-from melograft.engine.music.song import Part
+from melograft.engine.music.song import Part, Song
 from melograft.engine.music.take import Pattern
 from melograft.engine.music.voicing import voiced
 
-ACCOMPANIMENT_NAMES = ("Accompaniment", "Accompaniment bass")
+_NAMES = ("Accompaniment", "Accompaniment bass")
 _PIANO, _FINGERED_BASS = 0, 33
 Stroke = tuple[int, int, list[int]]  # first step, last step, pitches
+
+
+def written_accompaniment(song: Song) -> list[Part]:
+    """The parts that `accompaniment` wrote. They come as a pair, so one such name alone is the composer's own."""
+    parts = [part for part in song.parts if part.name in _NAMES]
+    return parts if tuple(part.name for part in parts) == _NAMES else []
 
 
 def accompaniment(staging: Staging, pattern: Pattern) -> list[Part]:
@@ -44,7 +50,7 @@ def accompaniment(staging: Staging, pattern: Pattern) -> list[Part]:
                     velocity = touch + 6 * (first == 0) + 4 * (first % BEAT == 0)
                     if (length := ticks[last] - ticks[first]) > 0:
                         notes += [Note(ticks[first], length, pitch, velocity) for pitch in pitches]
-    parts = map(Part, ACCOMPANIMENT_NAMES, (Notes(piano), Notes(bass)), (_PIANO, _FINGERED_BASS), strict=True)
+    parts = map(Part, _NAMES, (Notes(piano), Notes(bass)), (_PIANO, _FINGERED_BASS), strict=True)
     return [part for part in parts if len(part.notes)]
 
 

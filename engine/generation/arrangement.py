@@ -7,17 +7,19 @@ import numpy as np
 from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.accompaniment import accompaniment
-from melograft.engine.generation.backing import band_of, rearranged
+from melograft.engine.generation.accompaniment import accompaniment, written_accompaniment
+from melograft.engine.generation.backing import as_backing, band_of, is_block_chords, rearranged
 from melograft.engine.generation.draft import INVENTED
+from melograft.engine.generation.expression import tune_controls
 from melograft.engine.generation.outline import Outline
 from melograft.engine.generation.performance import NEW
 from melograft.engine.generation.staging import Staging
-from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PAN, VOLUME, Control, Controls
+from melograft.engine.melody.extract import melody_alone
+from melograft.engine.music.controls import CONTROLLER, VOLUME, Control, Controls
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.sheet import Melody, Sheet
-from melograft.engine.music.song import MELODY_NAME, Part, Song, Text
+from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song, Text
 from melograft.engine.music.take import Making, Origin, Pattern
 from melograft.engine.music.voicing import chords_part
 
@@ -30,31 +32,71 @@ def arranged(title: str, staging: Staging, tune: Notes, form: Form, pattern: Pat
     band = rearranged([part for part in band_of(content) if part.drums or not new_chords], staging)
     if all(part.drums for part in band):
         band = [*accompaniment(staging, pattern), *band]
-    chords = chords_part(staging.harmony)
-    if not all(part.drums for part in band):  # a quiet pad, under those who play the chords in earnest
-        chords = replace(
-            chords, program=_SLOW_STRINGS, controls=Controls([Control(0, CONTROLLER, VOLUME, _PAD_VOLUME)])
-        )
-
     lines = np.maximum(staging.lines, 0).tolist()
-    first_id = content.song.next_id
-    tune = tune.replaced(id=np.where(tune.id == NEW, first_id + np.arange(len(tune)), tune.id))
-    parts, first_id = [_melody_part(content, tune)], first_id + len(tune)
-    for part in (chords, *band):
-        if len(part.notes):
-            parts.append(replace(part, notes=part.notes.numbered(first_id), track=len(parts) + 1))
-            first_id += len(part.notes)
+    bar = np.searchsorted(lines, tune.onset + staging.timeline.ticks_per_quarter // 8, "right")
+    singer = _singer(content)
+    controls = tune_controls(singer, tune, ~np.isin(bar, bar[tune.id == NEW]))
+    parts = Part(MELODY_NAME, tune, singer.program, controls=controls), _chords(staging, band), *band
     song = Song(
         title,
-        tuple(parts),
+        _on_tracks(parts),
         staging.timeline,
         markers=tuple(Text(lines[phrase.first_bar], phrase.label) for phrase in form.phrases),
         key_signature=staging.harmony.keys[0].key,
         least_ticks=lines[-1],
-    )
+    ).numbered()
+    tune = song.parts[0].notes
     phrases = (replace(p, pickup_ticks=pickup_ticks(song, tune, p.first_bar) * p.sung) for p in form.phrases)
-    melody = Melody(frozenset(tune.id.tolist()), 0, (1.0, *[0.0] * (len(parts) - 1)))
-    return Sheet(song, melody, staging.harmony, Form(tuple(phrases), find_echoes(song, tune)))
+    return Sheet(song, _first_part(song), staging.harmony, Form(tuple(phrases), find_echoes(song, tune)))
+
+
+def completed(sheet: Sheet, staging: Staging, pattern: Pattern, new_chords: bool) -> Sheet:
+    """A varied song with a take's parts: the tune on its own, block chords, and an accompaniment if it has no band."""
+    song, before = sheet.song, staging.content.sheet
+    lead = replace(melody_alone(song, sheet.melody).parts[0], notes=sheet.tune)
+    others = [replace(part, notes=part.notes[~np.isin(part.notes.id, sheet.tune.id)]) for part in song.parts]
+    others = [part for part in others if len(part.notes) and (part.drums or not new_chords)]
+    blocks = [part for part in others if is_block_chords(part, before)][:1]
+    written, fresh = written_accompaniment(song), accompaniment(staging, pattern)
+    # An accompaniment in this pattern already may have been edited since.
+    stale = [] if written and fresh and _same_rhythm(written[0].notes, fresh[0].notes) else written
+    band = [as_backing(part) for part in others if part not in (*blocks, *stale)]
+    if all(part.drums for part in band):
+        band = [*_numbered(fresh, song.next_id), *band]
+    first_id = song.next_id + sum(len(part.notes) for part in fresh)
+    chords = [replace(part, name=CHORDS_NAME) for part in blocks] or _numbered([_chords(staging, band)], first_id)
+    labels = (Text(int(song.bar_lines[phrase.first_bar]), phrase.label) for phrase in sheet.form.phrases)
+    markers = song.markers if len(song.markers) > song.lead_in else (*song.markers, *tuple(labels)[song.lead_in :])
+    song = replace(song, parts=_on_tracks((lead, *chords, *band)), markers=markers, notices=())
+    return replace(sheet, song=song, melody=_first_part(song))
+
+
+def _singer(sheet: Sheet) -> Part:
+    return max(sheet.song.parts, key=lambda part: np.isin(part.notes.id, sheet.tune.id).sum())
+
+
+def _chords(staging: Staging, band: list[Part]) -> Part:
+    """A quiet pad, where others play the chords in earnest."""
+    chords = chords_part(staging.harmony)
+    if all(part.drums for part in band):
+        return chords
+    return replace(chords, program=_SLOW_STRINGS, controls=Controls([Control(0, CONTROLLER, VOLUME, _PAD_VOLUME)]))
+
+
+def _same_rhythm(these: Notes, those: Notes) -> bool:
+    return len(np.intersect1d(these.onset, those.onset)) > 0.8 * len(np.union1d(these.onset, those.onset))
+
+
+def _numbered(parts: list[Part], first_id: int) -> list[Part]:
+    return list(Song("", tuple(parts)).numbered(first_id).parts)
+
+
+def _on_tracks(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    return tuple(replace(part, track=track) for track, part in enumerate((p for p in parts if len(p.notes)), 1))
+
+
+def _first_part(song: Song) -> Melody:
+    return Melody(frozenset(song.parts[0].notes.id.tolist()), 0, (1.0, *[0.0] * (len(song.parts) - 1)))
 
 
 def origins(staging: Staging, outline: Outline) -> tuple[Origin, ...]:
@@ -71,11 +113,3 @@ def origins(staging: Staging, outline: Outline) -> tuple[Origin, ...]:
         return Origin(Making.VARIED if written["inherited"] else Making.RESHAPED, int(written["source"]))
 
     return tuple(map(origin, range(len(staging.bars))))
-
-
-def _melody_part(content: Sheet, tune: Notes) -> Part:
-    """With the sound that the content's tune had, but none of its bends or swells, which belonged to other notes."""
-    singer = max(content.song.parts, key=lambda part: np.isin(part.notes.id, content.tune.id).sum())
-    settings = singer.controls.state_at(int(content.tune.onset[len(content.tune) // 3]))
-    kept = [c._replace(tick=0) for c in settings if c.kind == CONTROLLER and c.first in (BANK, BANK_FINE, PAN)]
-    return Part(MELODY_NAME, tune, singer.program, controls=Controls(kept), track=1)

@@ -6,30 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from melograft.engine.generation.accompaniment import ACCOMPANIMENT_NAMES
+from melograft.engine.generation.accompaniment import written_accompaniment
 from melograft.engine.generation.chart import fitted, transposed
+from melograft.engine.generation.expression import Passage, joined_controls
 from melograft.engine.generation.rekey import nearest_interval
 from melograft.engine.generation.staging import Staging
-from melograft.engine.music.controls import (
-    BEND,
-    CONTROLLER,
-    EXPRESSION,
-    PARAMETER_CONTROLLERS,
-    PRESSURE,
-    PROGRAM,
-    SUSTAIN,
-    VOLUME,
-    Control,
-    Controls,
-)
 from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.notes import Flags, Ints, Notes
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part
-
-_MODULATION = 1
-_AT_REST = {_MODULATION: 0, VOLUME: 100, EXPRESSION: 127, SUSTAIN: 0}
-_PEDAL_UP = Control(0, CONTROLLER, SUSTAIN, 0)
 
 
 @dataclass
@@ -45,24 +30,31 @@ class _Stretch:
 
 
 def band_of(sheet: Sheet) -> list[Part]:
-    """All that is neither the tune nor what a take writes afresh: its block chords and accompaniment."""
-    band = []
+    """All that is neither the tune nor what a graft writes afresh: its block chords and its own accompaniment."""
+    band, written = [], written_accompaniment(sheet.song)
     for part in sheet.song.parts:
         notes = part.notes[~np.isin(part.notes.id, sheet.tune.id)]
-        name = part.name.capitalize()
-        blocks = name == CHORDS_NAME and len(np.unique(notes.onset)) <= 1.5 * len(sheet.harmony.chords)
         leftovers = len(notes) < 0.1 * len(part.notes)
-        if len(notes) and not (blocks or leftovers or part.name in ACCOMPANIMENT_NAMES):
-            band.append(
-                replace(part, notes=notes, name=f"{name} backing" if name in (MELODY_NAME, CHORDS_NAME) else part.name)
-            )
+        if len(notes) and not (is_block_chords(part, sheet) or leftovers or part in written):
+            band.append(as_backing(replace(part, notes=notes)))
     return band
+
+
+def is_block_chords(part: Part, sheet: Sheet) -> bool:
+    return part.name.capitalize() == CHORDS_NAME and len(np.unique(part.notes.onset)) <= 1.5 * len(sheet.harmony.chords)
+
+
+def as_backing(part: Part) -> Part:
+    """Under a name that will not be taken for the take's own tune or chords."""
+    name = part.name.capitalize()
+    return replace(part, name=f"{name} backing") if name in (MELODY_NAME, CHORDS_NAME) else part
 
 
 def rearranged(band: list[Part], staging: Staging) -> list[Part]:
     stretches = list(_stretches(staging))
+    passages = [Passage(s.start, s.start + 1 if s.held else s.end, s.offset) for s in stretches]
     parts = (
-        replace(part, notes=_notes(part, stretches, staging), controls=_controls(part, stretches)) for part in band
+        replace(part, notes=_notes(part, stretches, staging), controls=joined_controls(part, passages)) for part in band
     )
     return [part for part in parts if len(part.notes)]
 
@@ -99,7 +91,7 @@ def _notes(part: Part, stretches: list[_Stretch], staging: Staging) -> Notes:
         part.notes.end,
     )
     early = quarter // 10  # a note played a hair early belongs with what follows
-    shadows = np.zeros(len(table), bool) if part.drums else _shadows(part.notes, staging)
+    doubling = np.zeros(len(table), bool) if part.drums else shadows(part.notes, staging)
     pieces = []
     for stretch in stretches:
         start, end, offset = stretch.start, stretch.end, stretch.offset
@@ -111,7 +103,7 @@ def _notes(part: Part, stretches: list[_Stretch], staging: Staging) -> Notes:
             last = np.searchsorted(onsets, stroke + early)
         rows = np.append(carried, np.arange(first, last))
         bar = np.searchsorted(staging.lines[1:-1], np.maximum(onsets[rows], start) + offset + early, "right")
-        rows = rows[~shadows[rows] | staging.unchanged[bar]]
+        rows = rows[~doubling[rows] | staging.unchanged[bar]]
         piece = table[rows]
         piece[:, 0] = np.maximum(np.where((rows < first) | stretch.held, start, onsets[rows]) + offset, 0)
         released = end if stretch.held and not part.drums else np.minimum(ends[rows], end)
@@ -134,8 +126,8 @@ def _without_overlaps(table: Ints) -> Notes:
     return Notes(table[table[:, 1] > 0])
 
 
-def _shadows(notes: Notes, staging: Staging) -> Flags:
-    """Notes that double or harmonise the old tune in its own rhythm, and so would fight a new one."""
+def shadows(notes: Notes, staging: Staging, in_harmony: bool = True) -> Flags:
+    """Notes that double the old tune, or sing `in_harmony` with it, and so would fight a new one."""
     score = staging.content
     onsets, of_note = np.unique(np.rint(notes.onset / (score.sheet.song.ticks_per_quarter / 12)), return_inverse=True)
     ticks, tune = onsets * score.sheet.song.ticks_per_quarter / 12, score.notes
@@ -148,7 +140,7 @@ def _shadows(notes: Notes, staging: Staging) -> Flags:
         for x, weights in ((bar, together), (bar, None), (score.note_bars, None))
     )
     both = (own > 0) & (sung > 0)
-    follows = 2 * shared[both].sum() > 0.8 * (own + sung)[both].sum()
+    follows = in_harmony and shared[both].sum() > 0.85 * np.maximum(own, sung)[both].sum()
     unison = np.bincount(
         bar[of_note], together[of_note] & ((notes.pitch - tune.pitch[match[of_note]]) % 12 == 0), len(own)
     )
@@ -168,37 +160,3 @@ def _chord_moves(old: Chord | None, new: Chord, key: Key, only_chord_tones: bool
     if old:
         moves[old.bass] = nearest_interval(new.bass - old.bass) if old.inversion else interval
     return np.array(moves)
-
-
-def _controls(part: Part, stretches: list[_Stretch]) -> Controls:
-    """At each join, the channel is put as the content had it there."""
-    if not len(part.controls):
-        return part.controls
-    kinds, numbers = part.controls.table[:, 1:3].T
-    at_rest = [
-        (-1, CONTROLLER, number, value) for number, value in _AT_REST.items() if number in numbers[kinds == CONTROLLER]
-    ]
-    at_rest += [
-        (-1, kind, *data)
-        for kind, data in ((BEND, (0, 64)), (PRESSURE, (0, 0)), (PROGRAM, (part.program, 0)))
-        if kind in kinds
-    ]
-    controls = Controls.joined([Controls(at_rest), part.controls])
-
-    @cache
-    def state(tick: int) -> list[Control]:
-        return list(controls.state_at(max(tick, 0)).shifted(-max(tick, 0)))
-
-    pieces, left, joined_at = [], set[Control](), None
-    for stretch in stretches:
-        start = max(stretch.start + stretch.offset, 0)
-        lifted: list[Control] = [_PEDAL_UP] if joined_at is not None and (-1, *_PEDAL_UP[1:]) in at_rest else []
-        pedals = [c for c in state(stretch.start) if lifted and c[1:3] == _PEDAL_UP[1:3]]
-        changed = [c for c in state(stretch.start) if c not in left]
-        if any(c.kind == CONTROLLER and c.first in PARAMETER_CONTROLLERS for c in changed):
-            changed = state(stretch.start)
-        joined_at, end = start, stretch.start + 1 if stretch.held else stretch.end
-        pieces.append(Controls([*lifted, *pedals, *changed]).shifted(start))
-        pieces.append(part.controls.starting_in(stretch.start, end).shifted(stretch.offset))
-        left = set(state(end))
-    return Controls.joined(pieces)

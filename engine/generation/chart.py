@@ -64,9 +64,9 @@ def fitted(chords: BarChords, steps: int) -> BarChords:
     return tuple(chords[slot // grain * grain * len(chords) // slots] for slot in range(slots))
 
 
-def cycled(progression: Progression, bars: int, upbeat: bool) -> Progression:
-    """Typed chords over that many bars. A first bar that holds only an upbeat comes before them."""
-    return tuple(progression[(bar - int(upbeat)) % len(progression)] for bar in range(bars))
+def cycled(progression: Progression, bars: int, start: int) -> Progression:
+    """Typed chords over that many bars, from the bar `start`. An intro gets those that lead round to the first."""
+    return tuple(progression[(bar - start) % len(progression)] for bar in range(bars))
 
 
 def transposed(chords: BarChords, semitones: int) -> BarChords:

@@ -1,7 +1,7 @@
 """One song's material in another's form (the paper's section 3.3)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -19,10 +19,11 @@ from melograft.engine.generation.limits import Limits, limits_within, octave_for
 from melograft.engine.generation.material import Material, material_of
 from melograft.engine.generation.opening import Opening, place_opening
 from melograft.engine.generation.outline import Outline, outline_of_form, outline_of_song
-from melograft.engine.generation.performance import NEW, humanised, performed
+from melograft.engine.generation.performance import humanised, performed
 from melograft.engine.generation.quotes import runs
-from melograft.engine.generation.rekey import in_briefed_key, without_neighbour_keys
-from melograft.engine.generation.score import Score, check_length, sung_score
+from melograft.engine.generation.rekey import briefed_key, in_key, without_neighbour_keys
+from melograft.engine.generation.request import checked_brief, checked_reference, checked_sheet
+from melograft.engine.generation.score import Score, check_length, check_tune, sung_score, write_score
 from melograft.engine.generation.staging import staged
 from melograft.engine.generation.vae import Vae, trained_vae
 from melograft.engine.generation.writer import Writer
@@ -30,6 +31,7 @@ from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.sliding import with_lead_in
 from melograft.engine.music.take import Brief, ChordSource, Take
 from melograft.engine.weights import one_thread
 
@@ -39,10 +41,10 @@ USUAL_FREEDOM, CONTRAST_CLOSENESS, LEAST_LOYALTY = Brief().freedom, 0.6, 0.2
 
 @torch.inference_mode()
 def graft(
-    content: Sheet, reference: Sheet | Form, brief: Brief = Brief(), seed: int = 0, count: int = 1
+    content: Sheet, reference: Sheet | Form | str, brief: Brief = Brief(), seed: int = 0, count: int = 1
 ) -> Iterator[Take]:
     """Takes as they finish. They have the seeds from `seed` up, and a seed gives the same take whatever the count."""
-    job = Graft.of(trained_vae(), content, reference, brief.with_numerals_read(content.harmony.key))
+    job = Graft.of(trained_vae(), checked_sheet(content), checked_reference(reference), checked_brief(brief))
     for take_seed in range(seed, seed + count):
         yield job.take(take_seed)
 
@@ -58,6 +60,7 @@ class Graft:
     reference: Score | None
     outline: Outline
     opening: Opening
+    lead_in: bool  # the first bar comes before bar 1
     key: Key
     shift: int
     quotes: frozenset[bytes]  # the reference's runs that the content lacks
@@ -65,30 +68,43 @@ class Graft:
     @classmethod
     @one_thread()
     def of(cls, vae: Vae, content: Sheet, reference: Sheet | Form, brief: Brief) -> Graft:
-        content = without_neighbour_keys(content)
+        content, brief = without_neighbour_keys(content), brief.with_numerals_read(content.harmony.key)
         first_tick = int(content.tune.onset[0]) + content.song.ticks_per_quarter if len(content.tune) else 0
-        score = sung_score(in_briefed_key(content, content.harmony.key_at(first_tick), brief))
+        own_key = content.harmony.key_at(first_tick)
+        score = sung_score(in_key(content, own_key, briefed_key(brief, own_key)))
         first = int(score.sung.argmax())
         key = score.sheet.harmony.key_at(int(score.lines[first : first + 2].mean()))
         if isinstance(reference, Form):
             check_length("The form", reference.bar_count)
             if not any(phrase.sung for phrase in reference.phrases):
                 raise NoMelody(f"The form {reference} has no phrase with a tune.")
-            model, name, outline, quotes = None, str(reference), outline_of_form(vae, reference), frozenset[bytes]()
+            lead_in = content.opens_with_pickup and not reference.first_sung_bar
+            form = reference.with_lead_in() if lead_in else reference
+            model, name, start = None, str(reference), form.first_sung_bar
+            outline, quotes = outline_of_form(vae, form), frozenset[bytes]()
         else:
-            model, name = sung_score(reference), reference.song.title
+            check_tune(reference)
+            if content.opens_with_pickup and not reference.opening:
+                reference = with_lead_in(reference)
+            model, name, start = write_score(reference), reference.song.title, reference.opening
+            lead_in = bool(reference.song.lead_in)
             outline, quotes = outline_of_song(vae, model), runs(model.bars) - runs(score.bars)
         if brief.chords == ChordSource.REFERENCE and model and model.sheet.harmony.key.minor != key.minor:
             key = Key(key.major_tonic) if key.minor else Key((key.tonic + 9) % 12, True)
+            if brief.key:
+                raise ImpossibleLimits(
+                    f"The chords of {name} are in {model.sheet.harmony.key}, so they cannot be played in {brief.key}. "
+                    f"Ask for {key}, or for other chords."
+                )
         # A typed form says nothing of the bars inside a section, so its first is the composer's own.
-        outline, opening = place_opening(score, outline, not model and brief.freedom <= USUAL_FREEDOM)
+        outline, opening = place_opening(score, outline, start, not model and brief.freedom <= USUAL_FREEDOM)
         # The opening and its repeats are the composer's own, even where the reference starts the same way.
         own = score.bars[[opening.bars.get(first, 0) for first in outline.repeats.tolist()]]
         own["pitch"][~np.isin(outline.repeats, list(opening.bars))] = 0
         quotes -= runs(own)
         shift = int(score.shifts[first]) + octave_for(score.notes.pitch, brief.pitch_range)
         title = f"{content.song.title} in the form of {name}"
-        return cls(vae, title, brief, material_of(vae, score), model, outline, opening, key, shift, quotes)
+        return cls(vae, title, brief, material_of(vae, score), model, outline, opening, lead_in, key, shift, quotes)
 
     @property
     def new_chords(self) -> bool:
@@ -109,10 +125,12 @@ class Graft:
             bars["home"] = settled_homes(self.material.score, self.outline, bars, self.opening.returns)
         cadence = self.outline.last if follows and commission.ending is not None else None
         staging = staged(self.material.score, bars, self.outline.repeats, chart, self.key, self.shift, cadence)
-        tune = performed(staging).replaced(id=NEW)
-        if self.brief.humanise:
-            tune = humanised(tune, staging.timeline.ticks_per_quarter, rng)
+        tune = performed(staging)
         sheet = arranged(self.title, staging, tune, self.outline.form, self.brief.pattern, self.new_chords)
+        if self.brief.humanise:
+            sheet = humanised(sheet, rng)
+        if self.lead_in:
+            sheet = replace(sheet, song=sheet.song.marked_lead_in())
         return Take(sheet, seed, origins(staging, self.outline), writer.ranking.form.score)
 
     def commission(self, sources: Ints, rng: np.random.Generator) -> tuple[Commission, dict[int, BarChords]]:
@@ -129,6 +147,8 @@ class Graft:
             chart, bars["home"] = given_chart(
                 self.brief.chords, material.score, self.reference, outline, bars["home"], self.shift
             )
+            if self.lead_in and 0 in self.opening.bars:  # the chords come in at bar 1, after a bare pickup
+                chart[0], bars["home"][0] = (None,), self.opening.upbeat
         for bar, chords in chart.items():
             chart[bar] = fitted(chords, int(bars["steps"][bar]))
             bars["chords"][bar] = chord_codes(chart[bar], self.shift % 12)
@@ -149,7 +169,8 @@ class Graft:
         for bar in np.flatnonzero(entries >= 0.5).tolist():
             limits[bar].barred = min(entries[bar] * bars["steps"][bar] - BEAT // 2, bars["split"][bar]) > STEP
         for bar, source in self.opening.bars.items():
-            bends = self.new_chords and (bars["chords"][bar] != content["chords"][source]).any()
+            chords = bars["chords"][bar]
+            bends = self.new_chords and chords.any() and (chords != content["chords"][source]).any()
             limits[bar].keep(content[source], STEP >= 0, pitches=not bends)
         for bar in np.flatnonzero(self.opening.led).tolist():
             upbeat = content[self.opening.upbeat]

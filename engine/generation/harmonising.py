@@ -26,7 +26,7 @@ def given_chart(
 ) -> tuple[dict[int, BarChords], Ints]:
     """Every bar's chords, and the homes that go with them."""
     if not isinstance(chords, ChordSource):
-        return dict(enumerate(cycled(chords, len(homes), outline.entries[0] >= 0.5))), homes
+        return dict(enumerate(cycled(chords, len(homes), outline.form.first_sung_bar))), homes
     if chords == ChordSource.REFERENCE:
         if reference is None:
             raise InvalidInput("A typed form has no chords; take them from the content, or type them.")
@@ -34,8 +34,7 @@ def given_chart(
         return {bar: transposed(chords, interval) for bar, chords in enumerate(reference.chart)}, homes
     sung = [phrase for phrase in content.sheet.form.phrases if phrase.sung] or content.sheet.form.phrases
     first, stop = sung[0].first_bar, sung[-1].span.stop
-    start = next((phrase.first_bar for phrase in outline.form.phrases if phrase.sung), 0)
-    homes = first + (np.arange(len(homes)) - start) % (stop - first)
+    homes = first + (np.arange(len(homes)) - outline.form.first_sung_bar) % (stop - first)
     return {
         bar: transposed(content.chart[home], shift - int(content.shifts[home])) for bar, home in enumerate(homes)
     }, homes

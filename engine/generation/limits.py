@@ -66,7 +66,7 @@ def limits_within(pitch_range: tuple[int, int] | None, shift: int) -> Limits:
 
 def octave_for(pitches: Ints, pitch_range: tuple[int, int] | None) -> int:
     """The move by whole octaves, in semitones, that leaves the least of a tune outside the range."""
-    if not pitch_range:
+    if not (pitch_range and len(pitches)):
         return 0
     low, high = pitch_range
     return min(

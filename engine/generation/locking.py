@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from melograft.engine.errors import ImpossibleLimits, InvalidInput
+from melograft.engine.errors import ImpossibleLimits
 from melograft.engine.generation.bars import STEP
 from melograft.engine.generation.limits import Limits, limits_within
 from melograft.engine.generation.score import Score
@@ -14,10 +14,10 @@ from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Locks
 
 
-def locked_ids(sheet: Sheet, locks: Locks, bars: Iterable[int]) -> frozenset[int]:
-    """The tune's notes that are locked by name, or start in those bars."""
+def locked_ids(sheet: Sheet, notes: Iterable[int], bars: Iterable[int]) -> frozenset[int]:
+    """The tune's notes that are among those, or start in those bars."""
     tune = sheet.tune
-    chosen = np.isin(sheet.song.bar_at(tune.onset), list(bars)) | np.isin(tune.id, list(locks.notes))
+    chosen = np.isin(sheet.song.bar_at(tune.onset), list(bars)) | np.isin(tune.id, list(notes))
     return frozenset(tune.id[chosen].tolist())
 
 
@@ -29,10 +29,12 @@ class Locking:
     timed: Notes  # locked in time alone
 
     @classmethod
-    def of(cls, score: Score, shifts: Ints, locks: Locks, pitch_range: tuple[int, int] | None) -> Locking:
+    def of(
+        cls, score: Score, shifts: Ints, locks: Locks, chosen: Flags, pitch_range: tuple[int, int] | None
+    ) -> Locking:
+        """Bars that are not `chosen` stay as they are, whatever the range."""
         sheet, line, count = score.sheet, score.notes, len(score.bars)
-        if (highest := max([0, *locks.bars, *locks.rhythm, *locks.pitches])) >= count:
-            raise InvalidInput(f"{sheet.song.title} has {count} bars, so bar {highest + 1} cannot be locked.")
+        outside = frozenset(np.flatnonzero(~chosen).tolist())
 
         def among(bars: frozenset[int]) -> Flags:
             """A note played early is written in the next bar, and a lock on either holds it."""
@@ -40,13 +42,20 @@ class Locking:
 
         # Pitches in order can be kept around a locked note only by keeping them where they are.
         named = np.isin(line.id, list(locks.notes))
-        bars = locks.bars | locks.pitches & (locks.rhythm | set(score.note_bars[named].tolist()))
+        bars = outside | locks.bars
+        bars |= locks.pitches & (
+            locks.rhythm | set(score.note_bars[named | among(bars) | among(locks.rhythm)].tolist())
+        )
         whole = among(bars) | named
         timed = among(locks.rhythm) & ~whole
-        kept = sheet.tune.with_ids(locked_ids(sheet, locks, bars) | set(line.id[whole].tolist()))
-        _check_range(score, Notes.joined([kept, line[among(locks.pitches)]]), pitch_range)
+        kept = sheet.tune.with_ids(locked_ids(sheet, locks.notes, bars) | set(line.id[whole].tolist()))
+        in_range = locked_ids(sheet, locks.notes, locks.bars | locks.pitches) - locked_ids(sheet, (), outside)
+        _check_range(sheet, sheet.tune.with_ids(in_range), pitch_range)
 
-        limits = [limits_within(pitch_range, shift) for shift in shifts.tolist()]
+        limits = [
+            limits_within(pitch_range if free else None, shift)
+            for shift, free in zip(shifts.tolist(), chosen, strict=True)
+        ]
         limits[0].barred = STEP * score.step_ticks[0] < -score.lines[0]
         for index in np.flatnonzero(whole | timed).tolist():
             bar, step = score.note_bars[index], score.note_steps[index]
@@ -61,26 +70,39 @@ class Locking:
             limits[bar].keep(score.bars[bar], STEP >= 0, pitches=bar in bars)
         for bar in locks.pitches - bars:
             limits[bar].line = score.bars["pitch"][bar][score.bars["pitch"][bar] > 0].astype(np.int64)
-        return cls(score, limits, kept, line[timed])
+        return cls(score, limits, kept, sheet.tune.with_ids(line.id[timed]))
 
-    def keep_all(self, pitches: bool) -> None:
-        for limits, bar in zip(self.limits, self.score.bars, strict=True):
-            limits.keep(bar, STEP >= 0, pitches)
+    def check_room(self, chosen: Flags) -> None:
+        sung = np.flatnonzero(chosen & self.score.sung).tolist()
+        if not sung:
+            raise ImpossibleLimits("The chosen bars have no tune to write again. Choose bars that are sung.")
+        if all(self.limits[bar].settled for bar in sung):
+            raise ImpossibleLimits("Every note that could be written again is locked. Unlock some first.")
 
-    def restored(self, tune: Notes) -> Notes:
-        """The tune with every locked note exactly as it was, overlaps and grace notes included."""
-        free = tune[~np.isin(tune.id, self.whole.id)]
+    def keep_all(self, pitches: Flags) -> None:
+        """The rhythm of every bar, and the pitches of those."""
+        for limits, bar, kept in zip(self.limits, self.score.bars, pitches.tolist(), strict=True):
+            limits.keep(bar, STEP >= 0, kept)
+
+    def restored(self, tune: Notes, unchanged: Flags) -> Notes:
+        """The tune with locked notes and unchanged bars exactly as they were, chords and grace notes included."""
+        score, old = self.score, self.score.sheet.tune
+        # A note that the model never saw goes with the nearest one that it did.
+        nearest = np.searchsorted((score.notes.onset[1:] + score.notes.onset[:-1]) / 2, old.onset)
+        kept = old[unchanged[score.note_bars[nearest]] | np.isin(old.id, self.whole.id)]
+        free = tune[~np.isin(tune.id, kept.id)]
         if not len(free):
-            return self.whole
-        table = free.table.copy()
-        nearest = np.abs(self.timed.onset[:, None] - free.onset).argmin(1)
-        table[nearest, :2] = self.timed.table[:, :2]
-        return Notes.joined([Notes(table), self.whole])
+            return kept
+        table, timed = free.table.copy(), self.timed[~np.isin(self.timed.id, kept.id)]
+        room = np.append(kept.onset, score.lines[-1])[np.searchsorted(kept.onset, free.onset, "right")] - free.onset
+        table[:, 1] = np.minimum(table[:, 1], room)
+        table[np.abs(timed.onset[:, None] - free.onset).argmin(1), :2] = timed.table[:, :2]
+        return Notes.joined([Notes(table), kept])
 
 
-def _check_range(score: Score, locked: Notes, pitch_range: tuple[int, int] | None) -> None:
+def _check_range(sheet: Sheet, locked: Notes, pitch_range: tuple[int, int] | None) -> None:
     if pitch_range and len(outside := locked[(locked.pitch < pitch_range[0]) | (locked.pitch > pitch_range[1])]):
         note = next(iter(outside))
-        name = score.sheet.harmony.key.pitch_name(note.pitch)
-        bar = int(score.sheet.song.bar_at(note.onset)) + 1
+        name = sheet.harmony.key.pitch_name(note.pitch)
+        bar = int(sheet.song.bar_at(note.onset)) + 1 - sheet.song.lead_in
         raise ImpossibleLimits(f"The locked {name} in bar {bar} is outside the range; unlock it or widen the range.")

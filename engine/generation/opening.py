@@ -4,14 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from melograft.engine.generation import bars as tokens
 from melograft.engine.generation.outline import Outline
 from melograft.engine.generation.score import Score
-from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Flags
 
 HOOK_BARS = 4  # content this short is a hook, and two bars of it are kept where a song would keep one
-_CLIP_BARS = 17
 
 
 @dataclass(frozen=True)
@@ -22,16 +19,14 @@ class Opening:
     returns: Flags  # the opening's own bars, and their repeats at the same place in a phrase
 
 
-def place_opening(content: Score, outline: Outline, whole_section: bool) -> tuple[Outline, Opening]:
-    """The outline, with room made for the opening and the ending.
+def place_opening(content: Score, outline: Outline, start: int, whole_section: bool) -> tuple[Outline, Opening]:
+    """The outline, with room made for the ending, and for the opening at the bar `start`.
 
     With `whole_section` the opening runs on to the first phrase's cadence, or to the first bar that echoes another.
     """
-    ours, theirs = (int(sung.argmax()) for sung in (content.sung, outline.sung))
-    entry = tokens.first_step(content.bars[ours]) / content.bars["steps"][ours]
-    has_upbeat = _is_upbeat(content.sheet.form, content.sung, ours, float(entry))
-    ours += has_upbeat
-    theirs += _is_upbeat(outline.form, outline.sung, theirs, float(outline.entries[theirs]))
+    first = int(content.sung.argmax())
+    has_upbeat = first < content.sheet.opening
+    ours, theirs = first + has_upbeat, max(start, int(outline.sung.argmax()))
     count, length = len(outline.sung), 2 if content.sung.sum() - has_upbeat <= HOOK_BARS else 1
     if whole_section:
         cadence = next(phrase.span[-1] for phrase in outline.form.phrases if theirs in phrase.span)
@@ -52,12 +47,3 @@ def place_opening(content: Score, outline: Outline, whole_section: bool) -> tupl
     outline = replace(outline, sung=outline.sung | fixed).parted(np.where(apart, bar, -1), led)
     returns = fixed[outline.repeats] & (place == place[outline.repeats])
     return outline, Opening(bars, ours - 1, led & ~fixed, returns)
-
-
-def _is_upbeat(form: Form, sung: Flags, bar: int, entry: float) -> bool:
-    """The bar holds only the pickup to a phrase that starts in the next."""
-    if entry < 0.5 or not sung[bar + 1 : bar + 2].any():
-        return False
-    if len(sung) - bar <= _CLIP_BARS:  # too short for its phrases to be sure, but clips come in pairs of bars
-        return (len(sung) - bar) % 2 == 1
-    return any(phrase.first_bar == bar + 1 and phrase.sung for phrase in form.phrases)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from melograft.engine.errors import ImpossibleLimits
 from melograft.engine.music.harmony import Chord, Key
-from melograft.engine.music.notes import Notes
+from melograft.engine.music.notes import Flags, Ints, Notes
 from melograft.engine.music.qualities import USUAL_QUALITIES, intervals_of, quality_of
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Progression
@@ -14,6 +15,7 @@ from melograft.engine.music.take import Brief, ChordSource, Progression
 _TO_MINOR = np.array([0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, -1])
 _TO_MAJOR = np.array([0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1, 0])
 _DOMINANT, _LEADING_NOTE = 7, 11
+_SLIGHTLY, _PLAINLY = 0.1, 0.26
 _QUALITY_OF = {frozenset(intervals_of(quality)): quality for quality in USUAL_QUALITIES}
 
 
@@ -21,12 +23,57 @@ def nearest_interval(semitones: int) -> int:
     return (semitones + 5) % 12 - 5
 
 
-def in_briefed_key(sheet: Sheet, old: Key, brief: Brief, locked: frozenset[int] = frozenset()) -> Sheet:
-    """In the key that is asked for, or that typed chords imply. Locked notes follow only a transposition asked for."""
-    new = brief.key or (old if locked or isinstance(brief.chords, ChordSource) else _key_for(brief.chords, old))
-    if old.minor != new.minor:
-        sheet = _in_parallel_mode(sheet, new.minor, locked)
-    return sheet.transposed(nearest_interval(new.tonic - old.tonic)) if new.tonic != old.tonic else sheet
+def briefed_key(brief: Brief, own: Key, may_move: bool = True) -> Key:
+    """The key that is asked for. With none, a tune that `may_move` goes to typed chords that are plainly elsewhere."""
+    if isinstance(brief.chords, ChordSource):
+        return brief.key or own
+    if not brief.key:
+        return _key_for(brief.chords, own, _SLIGHTLY) if may_move else own
+    if (other := _key_for(brief.chords, brief.key, _PLAINLY)) != brief.key:
+        raise ImpossibleLimits(f"The typed chords are in {other}, not in {brief.key}. Change the chords or the key.")
+    return brief.key
+
+
+def in_key(sheet: Sheet, old: Key, new: Key, chosen: Flags | None = None) -> Sheet:
+    """The `chosen` bars, or all, moved as `old` is moved to `new`."""
+    if old == new:
+        return sheet
+    song, interval = sheet.song, nearest_interval(new.tonic - old.tonic)
+    inside = np.ones(song.bar_count, bool) if chosen is None else chosen
+    harmony = sheet.harmony
+
+    def in_mode(key: Key) -> Key:
+        return key if old.minor == new.minor else replace(key, minor=new.minor)
+
+    def moves_at(tick: int) -> Ints:
+        """By pitch class. The dominant keeps its leading note in minor."""
+        key, chord = harmony.key_at(tick), harmony.chord_at(tick)
+        moves = (_TO_MINOR if new.minor else _TO_MAJOR) * (key != in_mode(key))
+        if new.minor and chord and (chord.root - key.tonic) % 12 in (_DOMINANT, _LEADING_NOTE):
+            moves[_LEADING_NOTE] = 0
+        return np.asarray(np.roll(moves, key.tonic))
+
+    changes = np.unique([0, *(tick for start, end, _ in (*harmony.keys, *harmony.chords) for tick in (start, end))])
+    table = np.array([moves_at(tick) for tick in changes.tolist()]) + interval
+
+    def moved(notes: Notes) -> Notes:
+        stretch = np.searchsorted(changes, notes.onset + song.ticks_per_quarter // 8, "right") - 1
+        return notes.transposed(table[stretch, notes.pitch % 12] * inside[song.bar_of(notes)])
+
+    def chord_at(tick: int, chord: Chord) -> Chord:
+        return (chord if old.minor == new.minor else _altered(chord, moves_at(tick), new.minor)).transposed(interval)
+
+    parts = tuple(part if part.drums else replace(part, notes=moved(part.notes)) for part in song.parts)
+    keys = tuple(
+        span._replace(key=in_mode(span.key).transposed(interval)) if inside[song.bar_at(span.start)] else span
+        for span in harmony.keys
+    )
+    chords = tuple(
+        span._replace(chord=chord_at(span.start, span.chord)) if inside[song.bar_at(span.start)] else span
+        for span in harmony.chords
+    )
+    song = replace(song, parts=parts, key_signature=keys[0].key if inside[0] else song.key_signature)
+    return replace(sheet, song=song, harmony=replace(harmony, keys=keys, chords=chords))
 
 
 def without_neighbour_keys(sheet: Sheet) -> Sheet:
@@ -40,41 +87,17 @@ def without_neighbour_keys(sheet: Sheet) -> Sheet:
     return replace(sheet, harmony=replace(sheet.harmony, keys=keys))
 
 
-def _key_for(progression: Progression, key: Key) -> Key:
-    """The key in which a tune in `key` could be sung over these chords: its own, unless they are plainly elsewhere."""
+def _key_for(progression: Progression, key: Key, margin: float) -> Key:
+    """`key`, unless another holds more of the chords' tones by that share."""
     tones = [tone for bar in progression for chord in bar if chord for tone in chord.tones]
 
     def suits(other: Key) -> float:
         scale = {*other.scale, (other.tonic - 1) % 12} if other.minor else set(other.scale)
-        return sum(tone in scale for tone in tones) / max(len(tones), 1) + 0.1 * (other == key)
+        return sum(tone in scale for tone in tones) / max(len(tones), 1) + margin * (other == key)
 
     return max(
         [key, replace(key, minor=not key.minor), *map(key.transposed, (7, 5, 2, 10, 9, 3, 4, 8, 11, 1, 6))], key=suits
     )
-
-
-def _in_parallel_mode(sheet: Sheet, minor: bool, kept: frozenset[int]) -> Sheet:
-    harmony = sheet.harmony
-
-    def moves_at(tick: int) -> np.ndarray:
-        """By pitch class. The dominant keeps its leading note in minor."""
-        key, chord = harmony.key_at(tick), harmony.chord_at(tick)
-        moves = (_TO_MINOR if minor else _TO_MAJOR) * (key.minor != minor)
-        if minor and chord and (chord.root - key.tonic) % 12 in (_DOMINANT, _LEADING_NOTE):
-            moves[_LEADING_NOTE] = 0
-        return np.asarray(np.roll(moves, key.tonic))
-
-    changes = np.unique([0, *(tick for start, end, _ in (*harmony.keys, *harmony.chords) for tick in (start, end))])
-    table = np.array([moves_at(tick) for tick in changes.tolist()])
-
-    def moved(notes: Notes) -> Notes:
-        stretch = np.searchsorted(changes, notes.onset + sheet.song.ticks_per_quarter // 8, "right") - 1
-        return notes.transposed(table[stretch, notes.pitch % 12] * ~np.isin(notes.id, list(kept)))
-
-    parts = tuple(part if part.drums else replace(part, notes=moved(part.notes)) for part in sheet.song.parts)
-    keys = tuple(span._replace(key=replace(span.key, minor=minor)) for span in harmony.keys)
-    chords = tuple(span._replace(chord=_altered(span.chord, moves_at(span.start), minor)) for span in harmony.chords)
-    return replace(sheet, song=replace(sheet.song, parts=parts), harmony=replace(harmony, keys=keys, chords=chords))
 
 
 def _altered(chord: Chord, moves: np.ndarray, minor: bool) -> Chord:

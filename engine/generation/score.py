@@ -46,10 +46,14 @@ class Score:
 
 def sung_score(sheet: Sheet) -> Score:
     """The score of a sheet that the generator can work with."""
-    check_length(sheet.song.title, sheet.song.bar_count)
+    check_tune(sheet)
+    return write_score(sheet)
+
+
+def check_tune(sheet: Sheet) -> None:
+    check_length(sheet.song.title, sheet.song.bar_count - sheet.song.lead_in)
     if not len(sheet.tune):
         raise NoMelody(f"{sheet.song.title} has no melody to work with.")
-    return write_score(sheet)
 
 
 def check_length(name: str, bars: int) -> None:

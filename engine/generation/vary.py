@@ -1,25 +1,29 @@
 """New material in a song's own form (the paper's section 3.1), or its own material in new harmony (section 3.2)."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
+from melograft.engine.errors import InvalidInput
 from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.arrangement import arranged, origins
-from melograft.engine.generation.chart import chord_codes, chord_spans, cycled, fitted
+from melograft.engine.generation.arrangement import completed, origins
+from melograft.engine.generation.chart import chord_codes
 from melograft.engine.generation.draft import Commission, content_bars
 from melograft.engine.generation.limits import octave_for
 from melograft.engine.generation.locking import Locking, locked_ids
 from melograft.engine.generation.material import material_of
 from melograft.engine.generation.outline import VARIANT, outline_of_song
 from melograft.engine.generation.performance import humanised, performed
-from melograft.engine.generation.rekey import in_briefed_key
-from melograft.engine.generation.score import sung_score
+from melograft.engine.generation.request import checked_brief, checked_sheet
+from melograft.engine.generation.revising import with_chords, with_tune
+from melograft.engine.generation.score import check_tune, write_score
+from melograft.engine.generation.selection import charted_harmony, chosen_bars, in_briefed_key, key_of, typed_chart
 from melograft.engine.generation.staging import Staging
 from melograft.engine.generation.vae import Vae, trained_vae
 from melograft.engine.generation.writer import Writer
+from melograft.engine.music.notes import Flags
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Locks, Take
 from melograft.engine.weights import one_thread
@@ -28,9 +32,19 @@ FARTHEST = 0.85  # two bars of one song are seldom less akin than what this leav
 
 
 @torch.inference_mode()
-def vary(sheet: Sheet, brief: Brief = Brief(), locks: Locks = Locks(), seed: int = 0, count: int = 1) -> Iterator[Take]:
-    """Takes as they finish. With no freedom the rhythm stays, and pitches move only to suit new chords or a range."""
-    job = Variation.of(trained_vae(), sheet, brief.with_numerals_read(sheet.harmony.key), locks)
+def vary(
+    sheet: Sheet,
+    brief: Brief = Brief(),
+    locks: Locks = Locks(),
+    seed: int = 0,
+    count: int = 1,
+    only: Collection[int] | None = None,
+) -> Iterator[Take]:
+    """Takes as they finish. With no freedom the rhythm stays, and pitches move only to suit new chords or a range.
+
+    With `only`, the brief applies to those bars, and all else in the song stays exactly as it is.
+    """
+    job = Variation.of(trained_vae(), checked_sheet(sheet), checked_brief(brief), locks, only)
     for take_seed in range(seed, seed + count):
         yield job.take(take_seed)
 
@@ -43,25 +57,36 @@ class Variation:
     locking: Locking
     commission: Commission
     staging: Staging
+    selection: Flags | None
 
     @classmethod
     @one_thread()
-    def of(cls, vae: Vae, sheet: Sheet, brief: Brief, locks: Locks) -> Variation:
-        locked = locked_ids(sheet, locks, locks.bars | locks.pitches)
-        score = sung_score(in_briefed_key(sheet, sheet.harmony.key, brief, locked))
-        shifts = score.shifts + (0 if locked else octave_for(score.notes.pitch, brief.pitch_range))
-        material, count = material_of(vae, score), len(score.bars)
+    def of(cls, vae: Vae, sheet: Sheet, brief: Brief, locks: Locks, only: Collection[int] | None) -> Variation:
+        check_tune(sheet)
+        if brief.chords == ChordSource.REFERENCE:
+            raise InvalidInput("A variation has no reference to take chords from. Type the chords, or graft.")
+        chosen, typed = chosen_bars(sheet, locks, only), not isinstance(brief.chords, ChordSource)
+        brief = brief.with_numerals_read(key_of(sheet, chosen))
+        inside = sheet.tune[chosen[sheet.song.bar_of(sheet.tune)]]
+        locked = locked_ids(sheet, locks.notes, locks.bars | locks.pitches).intersection(inside.id.tolist())
+        score = write_score(in_briefed_key(sheet, brief, chosen, locked))
+        octave = 0 if locked else octave_for(score.notes.pitch[chosen[score.note_bars]], brief.pitch_range)
+        shifts, count = score.shifts + octave * chosen, len(score.bars)
+        material = material_of(vae, score)
         bars = content_bars(material, np.arange(count))
         chart, harmony = score.chart, score.sheet.harmony
         if not isinstance(brief.chords, ChordSource):
-            upbeat = bool(score.sung[0] and 2 * tokens.first_step(bars[0]) >= bars["steps"][0])
-            chart = tuple(map(fitted, cycled(brief.chords, count, upbeat), bars["steps"].tolist(), strict=True))
-            harmony = replace(harmony, chords=chord_spans(chart, score.lines), proposed=False)
+            chart = typed_chart(brief.chords, score, chosen)
+            harmony = charted_harmony(chart, score, chosen)
             bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist(), strict=True))
 
-        locking = Locking.of(score, shifts, locks, brief.pitch_range)
+        locking = Locking.of(score, shifts, locks, chosen, brief.pitch_range)
+        if not (typed or brief.key or brief.humanise):
+            locking.check_room(chosen)
         if not brief.freedom:
-            locking.keep_all(pitches=isinstance(brief.chords, ChordSource))
+            locking.keep_all(
+                pitches=np.array([new == old or not any(new) for new, old in zip(chart, score.chart, strict=True)])
+            )
         outline = outline_of_song(vae, score).parted(np.array([limits.signature() for limits in locking.limits]))
         # A bar that is asked to change must not be held back by a locked bar that it repeats.
         settled = np.array([limits.settled for limits in locking.limits])
@@ -70,13 +95,10 @@ class Variation:
         )
         given = np.ones(count, bool)
         commission = Commission(vae, material, outline, locking.limits, bars, given, np.ones(count), 1.5, True)
-        timeline = score.sheet.song.timeline
-        return cls(
-            brief,
-            locking,
-            commission,
-            Staging(score, bars, score.lines, timeline, shifts, chart, harmony, np.arange(count), given),
+        staging = Staging(
+            score, bars, score.lines, sheet.song.timeline, shifts, chart, harmony, np.arange(count), given
         )
+        return cls(brief, locking, commission, staging, None if only is None else chosen)
 
     @one_thread()
     def take(self, seed: int) -> Take:
@@ -87,9 +109,12 @@ class Variation:
         writer = Writer(commission, rng)
         bars = writer.write()
         staging = replace(self.staging, bars=bars, unchanged=tokens.same_notes(bars, score.bars))
-        tune = performed(staging)
+        tune = self.locking.restored(performed(staging), staging.unchanged & (staging.shifts == score.shifts))
+        sheet = with_tune(staging, tune, whole=self.selection is None)
         if brief.humanise:
-            tune = humanised(tune, staging.timeline.ticks_per_quarter, rng)
-        song, new_chords = score.sheet.song, not isinstance(brief.chords, ChordSource)
-        sheet = arranged(song.title, staging, self.locking.restored(tune), score.sheet.form, brief.pattern, new_chords)
+            sheet = humanised(sheet, rng, self.locking.whole, self.locking.timed)
+        if self.selection is None:
+            sheet = completed(sheet, staging, brief.pattern, not isinstance(brief.chords, ChordSource))
+        elif staging.chart != score.chart:
+            sheet = with_chords(sheet, staging, self.selection)
         return Take(sheet, seed, origins(staging, commission.outline), writer.ranking.form.score)

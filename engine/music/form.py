@@ -68,6 +68,17 @@ class Form:
     def bar_count(self) -> int:
         return sum(phrase.bars for phrase in self.phrases)
 
+    @property
+    def first_sung_bar(self) -> int:
+        """Where the first sung phrase starts."""
+        return next((phrase.first_bar for phrase in self.phrases if phrase.sung), 0)
+
+    def with_lead_in(self) -> Form:
+        """One more bar, before the first."""
+        phrases = (replace(phrase, first_bar=phrase.first_bar + 1) for phrase in self.phrases)
+        echoes = (replace(echo, bar=echo.bar + 1, source=echo.source + 1) for echo in self.echoes)
+        return Form((Phrase(0, 1, "i"), *phrases), tuple(echoes))
+
     def of_bars(self, bars: range) -> Form:
         phrases = []
         for phrase in self.phrases:

@@ -63,7 +63,7 @@ class Piece:
         """A song that can be shown and played at once, while the models read it."""
         harmony = Harmony((KeySpan(0, int(song.bar_lines[-1]), song.key_signature or Key()),))
         sheet = Sheet(song, Melody(), harmony, Form((Phrase(0, song.bar_count, "x"),)))
-        return cls(piece_id, sheet, frozenset(Aspect))
+        return cls(piece_id, sheet, frozenset(Aspect), lead_in=song.lead_in)
 
     @property
     def song(self) -> Song:

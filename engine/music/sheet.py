@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Harmony
@@ -35,6 +37,40 @@ class Sheet:
     @cached_property
     def tune(self) -> Notes:
         return self.song.pitched_notes.with_ids(self.melody.note_ids)
+
+    @property
+    def opening(self) -> int:
+        """The tune's first bar, not counting one that holds only the pickup to a phrase."""
+        return self._first_bar + self.opens_with_pickup
+
+    @property
+    def opens_with_pickup(self) -> bool:
+        return any(phrase.first_bar == self._first_bar + 1 and phrase.pickup_ticks for phrase in self.form.phrases)
+
+    @property
+    def _first_bar(self) -> int:
+        return int(self.song.bar_of(self.tune[:1])[0]) if len(self.tune) else 0
+
+    def sung_ticks(self, bars: range) -> tuple[int, int]:
+        """The bars' ticks, moved back at either end by the pickup of a phrase that starts there."""
+        pickups = {phrase.first_bar: phrase.pickup_ticks for phrase in self.form.phrases}
+        start, end = (max(int(self.song.bar_lines[bar]) - pickups.get(bar, 0), 0) for bar in (bars.start, bars.stop))
+        return start, end
+
+    def excerpt(self, bars: range) -> Sheet:
+        """Those bars with the pickup into them, in a lead-in bar, but without the pickup out of them."""
+        plain = self.of_bars(bars)
+        start, end = self.sung_ticks(bars)
+        early = self.song.ticks_per_quarter // 16
+        others = np.setdiff1d(self.tune.id, self.tune.starting_in(start - early, end - early).id)
+        parts = (replace(part, notes=part.notes[~np.isin(part.notes.id, others)]) for part in self.song.parts)
+        sheet = replace(self, song=replace(self.song, parts=tuple(parts), least_ticks=self.song.end))
+        if start == self.song.bar_lines[bars.start]:
+            return sheet.of_bars(bars)
+        cut = sheet.of_bars(range(bars.start - 1, bars.stop))
+        form = plain.form.with_lead_in()
+        form = replace(form, phrases=(form.phrases[0], *cut.form.phrases[1:]))
+        return replace(cut, song=cut.song.marked_lead_in(), form=form)
 
     def of_bars(self, bars: range) -> Sheet:
         if not 0 <= bars.start < bars.stop <= self.song.bar_count:

@@ -14,6 +14,7 @@ from melograft.engine.music.time import Metre, Timeline
 
 # Parts with these names are taken at their word, which is how the app reads back what it wrote.
 MELODY_NAME, CHORDS_NAME = "Melody", "Chords"
+LEAD_IN_MARKER = "Lead-in"  # on a bar that stands before bar 1 to hold a pickup
 
 
 class Text(NamedTuple):
@@ -61,6 +62,11 @@ class Song:
         return len(self.bar_lines) - 1
 
     @property
+    def lead_in(self) -> int:
+        """How many bars are marked as coming before bar 1."""
+        return int(Text(0, LEAD_IN_MARKER) in self.markers)
+
+    @property
     def metre(self) -> Metre:
         return self.timeline.main_metre(self.end)
 
@@ -79,11 +85,18 @@ class Song:
     def bar_at(self, tick: ArrayLike) -> Ints:
         return np.asarray(np.clip(np.searchsorted(self.bar_lines, tick, "right") - 1, 0, self.bar_count - 1))
 
-    def numbered(self) -> Song:
+    def bar_of(self, notes: Notes) -> Ints:
+        """Each note's bar. One that is played a hair early belongs to the bar that it anticipates."""
+        return self.bar_at(notes.onset + self.ticks_per_quarter // 10)
+
+    def numbered(self, first_id: int = 0) -> Song:
         """The same song with fresh ids that count through its parts in order."""
-        firsts = np.cumsum([0, *(len(part.notes) for part in self.parts)])
+        firsts = np.cumsum([first_id, *(len(part.notes) for part in self.parts)])
         parts = (replace(part, notes=part.notes.numbered(int(firsts[i]))) for i, part in enumerate(self.parts))
         return replace(self, parts=tuple(parts))
+
+    def marked_lead_in(self) -> Song:
+        return replace(self, markers=(Text(0, LEAD_IN_MARKER), *(marker for marker in self.markers if marker.tick)))
 
     def transposed(self, semitones: int) -> Song:
         parts = (part if part.drums else replace(part, notes=part.notes.transposed(semitones)) for part in self.parts)

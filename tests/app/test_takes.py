@@ -2,9 +2,14 @@
 
 import json
 
-from melograft import read_midi
+import pytest
+
+from melograft import analyse, graft, parse_form, read_midi
+from melograft.engine.editing import takes
 from melograft.engine.music.harmony import Key
+from melograft.engine.music.project import Excerpt, KeptForm, Piece, Project
 from melograft.engine.music.time import Metre
+from tests.engine.generation.tunes import played
 
 
 def tune(path, first_bar=1, last_bar=None, part=0):
@@ -24,7 +29,7 @@ def test_a_graft_has_the_references_bars_in_the_contents_key_metre_and_tempo(mel
     assert melograft("graft green.mid --form ode.mid -o take.mid").out == "take.mid\n"
     take = read_midi("take.mid")
     assert [part.name for part in take.parts[:2]] == ["Melody", "Chords"] and len(take.parts) > 2
-    assert (take.bar_count, take.metre, round(take.bpm), take.key_signature) == (16, Metre(6, 8), 84, Key(9, True))
+    assert (take.bar_count, take.metre, round(take.bpm), take.key_signature) == (17, Metre(6, 8), 84, Key(9, True))
 
 
 def test_bar_ranges_choose_the_material_and_the_length(melograft):
@@ -70,7 +75,7 @@ def test_vary_to_minor_keeps_the_tonic_and_the_rhythm(melograft):
 
 def test_only_the_chosen_bars_are_written_anew(melograft):
     melograft("vary ode.mid --only 10-11 --freedom 1 -o take.mid")
-    same = [tune("take.mid", bar, bar) == tune("ode.mid", bar, bar, part=1) for bar in range(1, 17)]
+    same = [tune("take.mid", bar, bar, part=1) == tune("ode.mid", bar, bar, part=1) for bar in range(1, 17)]
     assert same[:9] + same[11:] == [True] * 14 and not all(same[9:11])
 
 
@@ -83,3 +88,17 @@ def test_locks_count_the_files_bars_also_in_an_excerpt(melograft):
 
 def test_limits_that_cannot_be_met_get_a_message(melograft):
     assert "range" in melograft("vary ode.mid --lock 1 --range C2-C3 -o take.mid", fails=True).err
+
+
+@pytest.mark.parametrize(("bars", "typed"), [(None, ""), (range(10, 14), "--bars 11-14")])
+def test_the_window_the_command_line_and_the_api_give_one_take_with_its_pickup(melograft, bars, typed):
+    melograft(f"graft grace.mid --form period -o take.mid {typed}")
+    sheet, form = analyse(read_midi("grace.mid")), parse_form("period")
+    project = Project((Piece(1, sheet),), 1, Excerpt(1, bars), KeptForm("Period", form))
+    ordered = takes.order(project, 0, 0)
+    in_window = takes.piece_for(next(ordered.job()), ordered, project, 2)
+    by_api = next(graft(sheet.excerpt(bars) if bars else sheet, "period")).sheet
+    written = read_midi("take.mid")
+    assert played(written.parts[0].notes) == played(in_window.sheet.tune) == played(by_api.tune)
+    assert (written.lead_in, in_window.lead_in, written.bar_count) == (1, 1, 9)
+    assert written.parts[0].notes.onset[0] < written.bar_lines[1]

@@ -130,7 +130,7 @@ def test_a_lock_toggles_and_reads_as_runs_of_bars():
 
 
 def test_regenerating_one_note_locks_all_else():
-    assert locks.around(PIECE, Selection(frozenset({2}))) == Locks(frozenset({3}), frozenset({0, 2, 3, 4, 5}))
+    assert locks.around(PIECE, Selection(frozenset({2}))) == Locks(frozenset({3}))
 
 
 def _bars(piece, n, m):

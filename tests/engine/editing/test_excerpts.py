@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from melograft.engine.editing import excerpts, notes, takes
+from melograft.engine.editing import notes
 from melograft.engine.files.project_checks import check_kept_form
 from melograft.engine.music.form import Form, Phrase
-from melograft.engine.music.project import Excerpt, KeptForm, Project
-from melograft.engine.music.typed import parse_form
+from melograft.engine.music.project import KeptForm
+from melograft.engine.music.sliding import with_lead_in
 from tests.engine.editing.pieces import BAR, BEAT, TUNE, little_piece, pitches
 
 PIECE = little_piece()
@@ -13,8 +13,8 @@ LED = replace(PIECE.sheet, form=Form((Phrase(0, 2, "A"), Phrase(2, 2, "B", 2 * B
 
 
 def test_a_phrase_brings_its_own_pickup_and_leaves_the_next_ones():
-    sheet, lead_in = excerpts.excerpt_of(LED, range(2, 4))
-    assert (tuple(sheet.tune.pitch), str(sheet.form), lead_in) == (TUNE[3:7], "i1 B2", 1)
+    sheet = LED.excerpt(range(2, 4))
+    assert (tuple(sheet.tune.pitch), str(sheet.form), sheet.song.lead_in) == (TUNE[3:7], "i1 B2", 1)
     check_kept_form(KeptForm("B", sheet.form, sheet))
 
 
@@ -22,19 +22,8 @@ def test_a_phrase_is_passed_on_with_its_pickup():
     assert pitches(notes.passed_on(replace(PIECE, sheet=LED), range(2, 4))) == (*TUNE[:7], *TUNE[3:7], TUNE[-1])
 
 
-def test_a_form_gets_a_lead_in_bar_only_for_content_with_a_pickup():
-    def ordered(bars, form):
-        project = Project((replace(PIECE, sheet=LED),), 1, Excerpt(1, bars), KeptForm("", parse_form(form)))
-        order = takes.order(project, 0, 0)
-        return str(order.job.args[1]), order.lead_in
-
-    assert ordered(range(2, 4), "A4 A4") == ("i1 A4 A4", 1)
-    assert ordered(range(2, 4), "i2 A4") == ("i2 A4", 0)
-    assert ordered(None, "A4 A4") == ("A4 A4", 0)
-
-
 def test_a_lead_in_bar_moves_a_songs_notes_chords_and_echoes_alike():
-    sheet = excerpts.with_lead_in(PIECE.sheet)
+    sheet = with_lead_in(PIECE.sheet)
     assert sheet.tune == PIECE.sheet.tune.shifted(BAR) and sheet.harmony.chords[0].start == BAR
     assert (sheet.form.echoes[0].bar, sheet.form.echoes[0].source) == (5, 1)
     check_kept_form(KeptForm("", sheet.form, sheet))

@@ -78,7 +78,6 @@ def test_an_upbeat_is_written_where_a_bar_can_hold_it_and_returns_with_its_phras
     bars = bars_of(take_of(hook, "i1 A4 A4").sheet)
     assert bars[:3] == [upbeat, first, second]
     assert bars[4][-2:] == upbeat and bars[5] == first
-    assert bars_of(take_of(hook, "A4").sheet)[:2] == [first, second]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +163,7 @@ def test_a_corrected_echo_outranks_what_the_model_hears():
     echoes = (Echo(4, 4, Relation.NEW, corrected=True), Echo(9, 1, Relation.REPEAT, corrected=True))
     bars = bars_of(
         take_of(example("Oh Susanna"), replace(reference, form=replace(reference.form, echoes=echoes))).sheet
-    )
+    )[1:]
     assert bars[9] == bars[1] and bars[4] != bars[0]
 
 

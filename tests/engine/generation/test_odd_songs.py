@@ -32,4 +32,6 @@ def test_a_take_has_a_tune_the_forms_bars_and_no_id_twice(content, reference, ch
         song = take.sheet.song
         ids = np.concatenate([part.notes.id for part in song.parts])
         assert len(take.sheet.tune) and len(set(ids)) == len(ids)
-        assert song.bar_count == take.sheet.form.bar_count == len(take.origins) == reference.song.bar_count
+        assert (
+            song.bar_count == take.sheet.form.bar_count == len(take.origins) == reference.song.bar_count + song.lead_in
+        )

@@ -1,0 +1,121 @@
+"""Controllers for music that has been cut and joined. A bend belongs to the note that it was played on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from melograft.engine.music.controls import (
+    BEND,
+    CONTROLLER,
+    EXPRESSION,
+    PARAMETER_CONTROLLERS,
+    PRESSURE,
+    PROGRAM,
+    SUSTAIN,
+    VOLUME,
+    Control,
+    Controls,
+)
+from melograft.engine.music.notes import Flags, Ints, Notes
+from melograft.engine.music.song import Part
+
+_MODULATION = 1
+_AT_REST = {_MODULATION: 0, VOLUME: 100, EXPRESSION: 127, SUSTAIN: 0}
+_PEDAL_UP, _NO_BEND = Control(0, CONTROLLER, SUSTAIN, 0), Control(0, BEND, 0, 64)
+
+
+class Passage(NamedTuple):
+    """Ticks of a part, and how much later they are played."""
+
+    start: int
+    end: int
+    offset: int
+
+
+def joined_controls(part: Part, passages: Sequence[Passage]) -> Controls:
+    """At each join, the channel is put as the part had it there."""
+    if not len(part.controls):
+        return part.controls
+    at_rest = _at_rest(part)
+    controls = Controls.joined([Controls(at_rest).shifted(-1), part.controls])
+
+    @cache
+    def state(tick: int) -> list[Control]:
+        return list(controls.state_at(max(tick, 0)).shifted(-max(tick, 0)))
+
+    pieces, left = list[Controls](), set[Control]()
+    for start, end, offset in passages:
+        lifted = [_PEDAL_UP] if pieces and _PEDAL_UP in at_rest and _PEDAL_UP not in left else []
+        pedals = [c for c in state(start) if lifted and c[1:3] == _PEDAL_UP[1:3]]
+        changed = [c for c in state(start) if c not in left]
+        if any(c.kind == CONTROLLER and c.first in PARAMETER_CONTROLLERS for c in changed):
+            changed = state(start)
+        pieces.append(Controls([*lifted, *pedals, *changed]).shifted(max(start + offset, 0)))
+        pieces.append(part.controls.starting_in(start, end).shifted(offset))
+        left = set(state(end))
+    return Controls.joined(pieces)
+
+
+def tune_controls(singer: Part, tune: Notes, copied: Flags) -> Controls:
+    """`copied` notes have the ids of the singer's, and are played as those were. The rest get its usual sound."""
+    if not len(singer.controls):
+        return singer.controls
+    played = singer.notes.onset
+    usual = singer.controls.state_at(int(played[len(played) // 3]) + 1)
+    released = [c for c in _at_rest(singer) if c.kind == CONTROLLER and c.first in (_MODULATION, SUSTAIN)]
+    beyond = int(max(singer.controls.table[-1, 0], singer.notes.end.max())) + 1
+    plain = Controls([c._replace(tick=beyond) for c in (*usual, *released, *_usual_bend(singer))])
+    onset_of = dict(zip(singer.notes.id.tolist(), played.tolist(), strict=True))
+    following = np.append(played, beyond)
+
+    passages: list[Passage] = []
+    for note, room, is_copy in zip(tune, _rooms(tune).tolist(), copied.tolist(), strict=True):
+        if is_copy and (start := onset_of.get(note.id)) is not None:
+            end = min(start + room, int(following[np.searchsorted(played, start, "right")]))
+            if passages and passages[-1][1:] == (start, note.onset - start):
+                passages[-1] = passages[-1]._replace(end=end)
+            else:
+                passages.append(Passage(start, end, note.onset - start))
+        elif not passages or passages[-1].start <= beyond:
+            passages.append(Passage(beyond + 1, beyond + 1, note.onset - beyond - 1))
+    return joined_controls(replace(singer, controls=Controls.joined([singer.controls, plain])), passages)
+
+
+def without_bends(part: Part, spans: Sequence[tuple[int, int]]) -> Controls:
+    """The part's controls, with its bends taken out of those ticks and taken up again after them."""
+    table = part.controls.table
+    is_bend = table[:, 1] == BEND
+    if not is_bend.any():
+        return part.controls
+    bends, (usual,) = Controls([_NO_BEND._replace(tick=-1), *table[is_bend]]), _usual_bend(part)
+    inside, added = np.zeros(len(table), bool), []
+    for start, end in spans:
+        inside |= is_bend & (start <= table[:, 0]) & (table[:, 0] < end)
+        added += [usual._replace(tick=c.tick) for c in bends.state_at(start) if c[1:] != usual[1:]]
+        added += [c for c in bends.state_at(end) if c[1:] != usual[1:]]
+    return Controls([*added, *table[~inside]])
+
+
+def _rooms(tune: Notes) -> Ints:
+    return np.append(np.diff(tune.onset), tune.duration[-1:])
+
+
+def _usual_bend(part: Part) -> list[Control]:
+    """Where most notes start, which is off centre in a part that is tuned by a bend. None if it never bends."""
+    bends = part.controls.table[part.controls.table[:, 1] == BEND]
+    if not len(bends):
+        return []
+    in_force = np.vstack([_NO_BEND, bends])[np.searchsorted(bends[:, 0], part.notes.onset, "right"), 2:]
+    values, counts = np.unique(in_force, axis=0, return_counts=True)
+    return [Control(0, BEND, *values[counts.argmax()].tolist())]
+
+
+def _at_rest(part: Part) -> list[Control]:
+    """How a fresh channel has each thing that the part changes."""
+    kinds, numbers = part.controls.table[:, 1:3].T
+    controllers = [Control(0, CONTROLLER, *setting) for setting in _AT_REST.items()]
+    others = [_NO_BEND, Control(0, PRESSURE, 0), Control(0, PROGRAM, part.program)]
+    return [c for c in controllers if c.first in numbers[kinds == CONTROLLER]] + [c for c in others if c.kind in kinds]

@@ -130,7 +130,7 @@ def test_no_command_writes_over_an_input(melograft, here, line):
         ("graft ode.mid --form missing.mid -o out.mid", "Cannot open missing.mid"),
         ("graft ode.mid --form sonata -o out.mid", "'sonata' is not a form"),
         ("graft ode.mid --form AABA --chords reference -o out.mid", "typed form has no chords"),
-        ("graft ode.mid --form AABA --chords C,H -o out.mid", "'H' is not a chord"),
+        ("graft ode.mid --form AABA --chords C,Q -o out.mid", "'Q' is not a chord"),
         ("graft ode.mid --form AABA --bars 9-99 -o out.mid", "ode has 16 bars"),
         ("graft green.mid --form AABA --bars 1 -o out.mid", "green.mid has no melody in bars 1"),
         ("vary ode.mid --bars 9-16 --lock 1-2 -o out.mid", "outside --bars"),

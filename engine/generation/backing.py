@@ -137,7 +137,7 @@ def shadows(notes: Notes, staging: Staging, in_harmony: bool = True) -> Flags:
     bar = score.sheet.song.bar_at(ticks + near)
     shared, own, sung = (
         np.bincount(x, weights, len(score.bars))
-        for x, weights in ((bar, together), (bar, None), (score.note_bars, None))
+        for x, weights in ((bar, together), (bar, None), (score.sheet.song.bar_of(tune), None))
     )
     both = (own > 0) & (sung > 0)
     follows = in_harmony and shared[both].sum() > 0.85 * np.maximum(own, sung)[both].sum()

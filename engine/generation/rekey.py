@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from melograft.engine.errors import ImpossibleLimits
+from melograft.engine.generation.chart import triad
 from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.notes import Flags, Ints, Notes
 from melograft.engine.music.qualities import USUAL_QUALITIES, intervals_of, quality_of
 from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.take import Brief, ChordSource, Progression
+from melograft.engine.music.take import Brief, Progression
 
 # For each semitone above the tonic, how it moves in going to the parallel minor, or major.
 _TO_MINOR = np.array([0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, -1])
@@ -25,13 +26,17 @@ def nearest_interval(semitones: int) -> int:
 
 def briefed_key(brief: Brief, own: Key, may_move: bool = True) -> Key:
     """The key that is asked for. With none, a tune that `may_move` goes to typed chords that are plainly elsewhere."""
-    if isinstance(brief.chords, ChordSource):
-        return brief.key or own
-    if not brief.key:
-        return _key_for(brief.chords, own, _SLIGHTLY) if may_move else own
-    if (other := _key_for(brief.chords, brief.key, _PLAINLY)) != brief.key:
-        raise ImpossibleLimits(f"The typed chords are in {other}, not in {brief.key}. Change the chords or the key.")
-    return brief.key
+    return brief.key or (
+        _key_for(brief.chords, own, _SLIGHTLY) if may_move and isinstance(brief.chords, tuple) else own
+    )
+
+
+def check_chords_suit(chords: Progression, key: Key) -> None:
+    """Borrowed chords are welcome beside the key's own tonic chord."""
+    tonic = triad(key, 0)
+    at_home = any(chord and chord.root == tonic.root and tonic.tones <= chord.tones for bar in chords for chord in bar)
+    if not at_home and (other := _key_for(chords, key, _PLAINLY)) != key:
+        raise ImpossibleLimits(f"The typed chords are in {other}, not in {key}. Change the chords or the key.")
 
 
 def in_key(sheet: Sheet, old: Key, new: Key, chosen: Flags | None = None) -> Sheet:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from melograft.engine.errors import InvalidInput
+from melograft.engine.generation.rekey import check_chords_suit
 from melograft.engine.music.form import Form
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Numerals, Pattern, Progression
@@ -29,13 +30,16 @@ def checked_brief(brief: Brief) -> Brief:
     if not brief.chords:
         raise InvalidInput("The brief's chords are empty. Type some, or leave them out.")
     chords, key, pitches = brief.chords, brief.key, brief.pitch_range
-    return replace(
+    brief = replace(
         brief,
         chords=chords_or_source(chords) if isinstance(chords, str) else chords,
         key=parse_key(key) if isinstance(key, str) else key,
         pitch_range=parse_pitch_range(pitches) if isinstance(pitches, str) else pitches,
         pattern=Pattern(brief.pattern),
     )
+    if brief.key and isinstance(brief.chords, tuple):
+        check_chords_suit(brief.chords, brief.key)
+    return brief
 
 
 def chords_or_source(typed: str) -> ChordSource | Progression | Numerals:

@@ -32,11 +32,11 @@ INDEX_PATIENCE = 20  # seconds; some networks drop requests to it without an ans
 
 # Each task's name is also its extra in pyproject.toml.
 TASKS = {"test": ["-m", "pytest"], "bundle": [str(ROOT / "installer" / "bundle.py")]}
-# libfluidsynth3 brings ALSA, JACK and GLib, whose package names differ from one release to the next.
+# libfluidsynth3 brings ALSA and JACK, whose package names differ from one release to the next.
 APT_PACKAGES = """
     libfluidsynth3 fluidr3mono-gm-soundfont libdbus-1-3 libegl1 libfontconfig1 libgl1 libx11-xcb1 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
-    libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0
+    libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0 libglib2.0-0
 """
 APT_PACKAGES_FOR = {"test": "jackd2 midicsv xdotool xvfb", "bundle": "binutils"}
 # Left alone, the build takes any gcc on Windows, and fails on a Mac that has JACK.
@@ -173,8 +173,9 @@ def apt_install(packages: list[str]) -> None:
 
 
 def apt_installed() -> set[str]:
+    """Newer releases end some names in t64, and apt still takes the plain ones."""
     listing = answer("dpkg-query", "--show", "--showformat", "${db:Status-Status} ${Package}\n").splitlines()
-    return {line.split()[1] for line in listing if line.startswith("installed ")}
+    return {re.sub("t64$", "", line.split()[1]) for line in listing if line.startswith("installed ")}
 
 
 def install_ports() -> bool:

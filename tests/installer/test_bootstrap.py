@@ -84,6 +84,12 @@ def test_the_jack_headers_suit_the_jack_that_is_installed(installs, monkeypatch,
     assert [package for package in bootstrap.apt_build_tools() if "jack" in package] == [headers]
 
 
+def test_a_package_counts_as_installed_under_its_newer_name_too(monkeypatch):
+    listing = "installed libglib2.0-0t64\nconfig-files libgl1\ninstalled libegl1"
+    monkeypatch.setattr(bootstrap, "answer", lambda *command: listing)
+    assert bootstrap.apt_installed() == {"libglib2.0-0", "libegl1"}
+
+
 def test_a_download_is_used_only_if_its_checksum_holds(tmp_path):
     (font := tmp_path / "font.sf3").write_bytes(b"sound")
     assert bootstrap.fetched(font.as_uri(), hashlib.sha256(b"sound").hexdigest()) == b"sound"

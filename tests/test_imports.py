@@ -3,6 +3,8 @@
 import ast
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -77,3 +79,28 @@ def test_a_file_in_the_way_is_refused_before_the_models_load(examples, tmp_path)
     (tmp_path / "take-2.mid").write_text("mine")
     arguments = ["vary", str(examples["Ode to Joy"]), "--takes", "2", "-o", str(tmp_path / "take.mid")]
     assert "torch" not in loaded_by(f"from melograft.cli import main; main({arguments})")
+
+
+def test_planning_and_arranging_load_no_torch():
+    files = (
+        path.relative_to(ROOT)
+        for folder in ("generation/plan", "arranging")
+        for path in (ROOT / "engine" / folder).glob("*.py")
+    )
+    modules = [".".join(("melograft", *path.with_suffix("").parts)) for path in files]
+    loaded = loaded_by(f"import {', '.join(modules)}")
+    assert f"{ENGINE}.arranging.backing" in loaded and "torch" not in loaded
+
+
+def test_no_two_folders_import_each_other():
+    """Nor two files, and not through a third: whatever stands side by side in a folder can be put in order."""
+    needs = defaultdict(set)
+    for file, name in (pair for folder in ("engine",) for pair in imports_under(folder)):
+        parts = name.split(".")[1:]
+        if is_within(name, "melograft.ui", ENGINE):
+            while not (ROOT.joinpath(*parts).with_suffix(".py").is_file() or ROOT.joinpath(*parts).is_dir()):
+                parts.pop()
+            here, there = Path(file).with_suffix("").parts, tuple(parts)
+            depth = next(i for i, (a, b) in enumerate(zip(here, there, strict=False), 1) if a != b)
+            needs[here[:depth]].add(there[:depth])
+    TopologicalSorter(needs).prepare()

@@ -15,7 +15,7 @@ from melograft.cli.output import checked_outputs
 from melograft.cli.terminal import PartOption, opened, say, warn
 from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.formats import Format
-from melograft.engine.generation.request import chords_or_source
+from melograft.engine.generation.plan.request import chords_or_source
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.sheet import Sheet

@@ -30,8 +30,8 @@ from melograft.engine.music.take import Brief, Locks, Take
 lazy from melograft.engine.analysis.echoes import find_echoes
 lazy from melograft.engine.analysis.sheet import analyse
 lazy from melograft.engine.files.midi_in import read_midi
-lazy from melograft.engine.generation.attention import attention_matrices
 lazy from melograft.engine.generation.graft import graft
+lazy from melograft.engine.generation.matrices import attention_matrices
 lazy from melograft.engine.generation.vary import vary
 lazy from melograft.engine.melody.find import find_melody, tune_of_part
 lazy from melograft.resources.examples import example_paths

@@ -6,37 +6,48 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
+from melograft.engine.arranging.arrange import arranged
+from melograft.engine.arranging.humanising import humanised
 from melograft.engine.errors import ImpossibleLimits, NoMelody
-from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.arrangement import arranged, origins
-from melograft.engine.generation.bars import BEAT, STEP, Bars
-from melograft.engine.generation.chart import BarChords, chord_codes, fitted
-from melograft.engine.generation.draft import Commission, content_bars
-from melograft.engine.generation.harmonising import contrasting_chart, given_chart
-from melograft.engine.generation.homes import instrumental_homes, settled_homes
-from melograft.engine.generation.layout import lay_out
-from melograft.engine.generation.limits import Limits, limits_within, octave_for
-from melograft.engine.generation.material import Material, material_of
-from melograft.engine.generation.opening import Opening, place_opening
-from melograft.engine.generation.outline import Outline, outline_of_form, outline_of_song
-from melograft.engine.generation.performance import humanised, performed
-from melograft.engine.generation.quotes import runs
-from melograft.engine.generation.rekey import briefed_key, in_key, without_neighbour_keys
-from melograft.engine.generation.request import checked_brief, checked_reference, checked_sheet
-from melograft.engine.generation.score import Score, check_length, check_tune, sung_score, write_score
-from melograft.engine.generation.staging import staged
-from melograft.engine.generation.vae import Vae, trained_vae
-from melograft.engine.generation.writer import Writer
+from melograft.engine.generation.plan.given_chords import contrasting_chart, given_chart
+from melograft.engine.generation.plan.key import briefed_key, without_neighbour_keys
+from melograft.engine.generation.plan.limits import Limits, limits_within, octave_for
+from melograft.engine.generation.plan.opening import Opening, place_opening
+from melograft.engine.generation.plan.outline import Outline, outline_of_form
+from melograft.engine.generation.plan.request import checked_brief, checked_reference, checked_sheet
+from melograft.engine.generation.search.backing_bars import instrumental_backing, settled_backing
+from melograft.engine.generation.search.draft import Plan, content_bars
+from melograft.engine.generation.search.layout import lay_out
+from melograft.engine.generation.search.material import Material, material_of
+from melograft.engine.generation.search.origins import origins
+from melograft.engine.generation.search.writer import Writer
+from melograft.engine.generation.tokens import bars as tokens
+from melograft.engine.generation.tokens.bars import STEP, Bars, chord_codes
+from melograft.engine.generation.tokens.quotes import runs
+from melograft.engine.generation.tokens.to_lead_sheet import grafted_lead_sheet, timing_bars_for
+from melograft.engine.generation.tokens.transcript import (
+    Transcript,
+    check_length,
+    check_tune,
+    sung_transcript,
+    transcribe,
+)
+from melograft.engine.generation.vae.attention import Attention
+from melograft.engine.generation.vae.codes import attention_over, song_outline
+from melograft.engine.generation.vae.network import Vae, trained_vae
+from melograft.engine.music.chart import BarChords, fitted
 from melograft.engine.music.form import Form
+from melograft.engine.music.grid import BEAT
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints
+from melograft.engine.music.rekey import in_key
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.sliding import with_lead_in
 from melograft.engine.music.take import Brief, ChordSource, Take
 from melograft.engine.weights import one_thread
 
 TRIES = 6  # for each take, before one that keeps quoting the reference is given up
-USUAL_FREEDOM, CONTRAST_CLOSENESS, LEAST_LOYALTY = Brief().freedom, 0.6, 0.2
+USUAL_FREEDOM, CONTRAST_CLOSENESS, LEAST_PULL = Brief().freedom, 0.6, 0.2
 
 
 @torch.inference_mode()
@@ -57,8 +68,9 @@ class Graft:
     title: str
     brief: Brief
     material: Material
-    reference: Score | None
+    reference: Transcript | None
     outline: Outline
+    attention: Attention
     opening: Opening
     lead_in: bool  # the first bar comes before bar 1
     key: Key
@@ -71,40 +83,53 @@ class Graft:
         content, brief = without_neighbour_keys(content), brief.with_numerals_read(content.harmony.key)
         first_tick = int(content.tune.onset[0]) + content.song.ticks_per_quarter if len(content.tune) else 0
         own_key = content.harmony.key_at(first_tick)
-        score = sung_score(in_key(content, own_key, briefed_key(brief, own_key)))
-        first = int(score.sung.argmax())
-        key = score.sheet.harmony.key_at(int(score.lines[first : first + 2].mean()))
+        transcript = sung_transcript(in_key(content, own_key, briefed_key(brief, own_key)))
+        first = int(transcript.sung.argmax())
+        key = transcript.sheet.harmony.key_at(int(transcript.grid.lines[first : first + 2].mean()))
         if isinstance(reference, Form):
             check_length("The form", reference.bar_count)
             if not any(phrase.sung for phrase in reference.phrases):
                 raise NoMelody(f"The form {reference} has no phrase with a tune.")
             lead_in = content.opens_with_pickup and not reference.first_sung_bar
             form = reference.with_lead_in() if lead_in else reference
-            model, name, start = None, str(reference), form.first_sung_bar
-            outline, quotes = outline_of_form(vae, form), frozenset[bytes]()
+            theirs, name, start = None, str(reference), form.first_sung_bar
+            outline, quotes = outline_of_form(form), frozenset[bytes]()
         else:
             check_tune(reference)
             if content.opens_with_pickup and not reference.opening:
                 reference = with_lead_in(reference)
-            model, name, start = write_score(reference), reference.song.title, reference.opening
+            theirs, name, start = transcribe(reference), reference.song.title, reference.opening
             lead_in = bool(reference.song.lead_in)
-            outline, quotes = outline_of_song(vae, model), runs(model.bars) - runs(score.bars)
-        if brief.chords == ChordSource.REFERENCE and model and model.sheet.harmony.key.minor != key.minor:
+            outline, quotes = song_outline(vae, theirs), runs(theirs.bars) - runs(transcript.bars)
+        if brief.chords == ChordSource.REFERENCE and theirs and theirs.sheet.harmony.key.minor != key.minor:
             key = Key(key.major_tonic) if key.minor else Key((key.tonic + 9) % 12, True)
             if brief.key:
                 raise ImpossibleLimits(
-                    f"The chords of {name} are in {model.sheet.harmony.key}, so they cannot be played in {brief.key}. "
+                    f"The chords of {name} are in {theirs.sheet.harmony.key}, so they cannot be played in {brief.key}. "
                     f"Ask for {key}, or for other chords."
                 )
         # A typed form says nothing of the bars inside a section, so its first is the composer's own.
-        outline, opening = place_opening(score, outline, start, not model and brief.freedom <= USUAL_FREEDOM)
+        outline, opening = place_opening(transcript, outline, start, not theirs and brief.freedom <= USUAL_FREEDOM)
         # The opening and its repeats are the composer's own, even where the reference starts the same way.
-        own = score.bars[[opening.bars.get(first, 0) for first in outline.repeats.tolist()]]
+        own = transcript.bars[[opening.bars.get(first, 0) for first in outline.repeats.tolist()]]
         own["pitch"][~np.isin(outline.repeats, list(opening.bars))] = 0
         quotes -= runs(own)
-        shift = int(score.shifts[first]) + octave_for(score.notes.pitch, brief.pitch_range)
+        shift = int(transcript.shifts[first]) + octave_for(transcript.notes.pitch, brief.pitch_range)
         title = f"{content.song.title} in the form of {name}"
-        return cls(vae, title, brief, material_of(vae, score), model, outline, opening, lead_in, key, shift, quotes)
+        return cls(
+            vae,
+            title,
+            brief,
+            material_of(vae, transcript),
+            theirs,
+            outline,
+            attention_over(vae, outline),
+            opening,
+            lead_in,
+            key,
+            shift,
+            quotes,
+        )
 
     @property
     def new_chords(self) -> bool:
@@ -114,41 +139,44 @@ class Graft:
     def take(self, seed: int) -> Take:
         rng = np.random.default_rng(seed % 2**64)
         for _ in range(TRIES):
-            commission, chart = self.commission(lay_out(self.material, self.outline, self.opening.bars, rng), rng)
-            writer = Writer(commission, rng)
+            plan, chart = self.plan(lay_out(self.material, self.outline, self.opening.bars, rng), rng)
+            writer = Writer(plan, rng)
             if not runs(bars := writer.write()) & self.quotes:
                 break
         else:
             raise ImpossibleLimits("Every take quoted the reference, whose tune is too like the content's.")
         follows = self.brief.chords == ChordSource.FOLLOW
         if follows:
-            bars["home"] = settled_homes(self.material.score, self.outline, bars, self.opening.returns)
-        cadence = self.outline.last if follows and commission.ending is not None else None
-        staging = staged(self.material.score, bars, self.outline.repeats, chart, self.key, self.shift, cadence)
-        tune = performed(staging)
-        sheet = arranged(self.title, staging, tune, self.outline.form, self.brief.pattern, self.new_chords)
+            bars["backing"] = settled_backing(self.material.transcript, self.outline, bars, self.opening.returns)
+        cadence = self.outline.last if follows and plan.ending is not None else None
+        content, outline, backing_bars = self.material.transcript, self.outline, bars["backing"].astype(np.int64)
+        timing_bars = timing_bars_for(content, bars, backing_bars, outline.repeats)
+        lead = grafted_lead_sheet(
+            content, bars, backing_bars, timing_bars, outline.form, chart, self.key, self.shift, cadence
+        )
+        sheet = arranged(self.title, lead, content.sheet, self.brief.pattern, self.new_chords)
         if self.brief.humanise:
             sheet = humanised(sheet, rng)
         if self.lead_in:
             sheet = replace(sheet, song=sheet.song.marked_lead_in())
-        return Take(sheet, seed, origins(staging, self.outline), writer.ranking.form.score)
+        return Take(sheet, seed, origins(content, bars, timing_bars, outline), writer.ranking.form.reported)
 
-    def commission(self, sources: Ints, rng: np.random.Generator) -> tuple[Commission, dict[int, BarChords]]:
+    def plan(self, sources: Ints, rng: np.random.Generator) -> tuple[Plan, dict[int, BarChords]]:
         """What to write, starting from those bars of the content; and the chords of the bars where they are given."""
         material, outline, freedom = self.material, self.outline, self.brief.freedom
-        bars = content_bars(material, instrumental_homes(material.score, outline.sung, sources))
+        bars = content_bars(material, instrumental_backing(material.transcript, outline.sung, sources))
         bars["pitch"][~outline.sung] = 0
         bars["minor"] = self.key.minor
         closeness = np.full(len(bars), min(1 - 1.1 * (freedom - USUAL_FREEDOM), 1))
         if self.brief.chords == ChordSource.FOLLOW:
-            chart = contrasting_chart(material.score, outline, self.key, rng)
+            chart = contrasting_chart(material.transcript, outline, self.key, rng)
             closeness[list(chart)] = min(closeness[0], CONTRAST_CLOSENESS)
         else:
-            chart, bars["home"] = given_chart(
-                self.brief.chords, material.score, self.reference, outline, bars["home"], self.shift
+            chart, bars["backing"] = given_chart(
+                self.brief.chords, material.transcript, self.reference, outline, bars["backing"], self.shift
             )
             if self.lead_in and 0 in self.opening.bars:  # the chords come in at bar 1, after a bare pickup
-                chart[0], bars["home"][0] = (None,), self.opening.upbeat
+                chart[0], bars["backing"][0] = (None,), self.opening.upbeat
         for bar, chords in chart.items():
             chart[bar] = fitted(chords, int(bars["steps"][bar]))
             bars["chords"][bar] = chord_codes(chart[bar], self.shift % 12)
@@ -156,10 +184,21 @@ class Graft:
         given = np.isin(np.arange(len(bars)), list(chart))
         ending = None if outline.repeats[outline.last] in self.opening.bars else int(outline.repeats[outline.last])
         # Two bars cannot fill a song, so the less there is of the content, the further a take may stray from it.
-        supply = material.score.sung.sum() / len(np.unique(outline.repeats[outline.sung]))
-        loyalty = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply**1.2, LEAST_LOYALTY, 1))
-        return Commission(
-            self.vae, material, outline, self._limits(bars), bars, given, closeness, loyalty, False, ending, self.quotes
+        supply = material.transcript.sung.sum() / len(np.unique(outline.repeats[outline.sung]))
+        pull = (1 + 5 * max(USUAL_FREEDOM - freedom, 0)) * float(np.clip(supply**1.2, LEAST_PULL, 1))
+        return Plan(
+            self.vae,
+            material,
+            outline,
+            self.attention,
+            self._limits(bars),
+            bars,
+            given,
+            closeness,
+            pull,
+            False,
+            ending,
+            self.quotes,
         ), chart
 
     def _limits(self, bars: Bars) -> list[Limits]:

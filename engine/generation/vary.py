@@ -6,26 +6,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
+from melograft.engine.arranging.arrange import completed
+from melograft.engine.arranging.humanising import humanised
+from melograft.engine.arranging.lead_sheet import LeadSheet
+from melograft.engine.arranging.revising import with_chords, with_tune
 from melograft.engine.errors import InvalidInput
-from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.arrangement import completed, origins
-from melograft.engine.generation.chart import chord_codes
-from melograft.engine.generation.draft import Commission, content_bars
-from melograft.engine.generation.limits import octave_for
-from melograft.engine.generation.locking import Locking, locked_ids
-from melograft.engine.generation.material import material_of
-from melograft.engine.generation.outline import VARIANT, outline_of_song
-from melograft.engine.generation.performance import humanised, performed
-from melograft.engine.generation.request import checked_brief, checked_sheet
-from melograft.engine.generation.revising import with_chords, with_tune
-from melograft.engine.generation.score import check_tune, write_score
-from melograft.engine.generation.selection import charted_harmony, chosen_bars, in_briefed_key, key_of, typed_chart
-from melograft.engine.generation.staging import Staging
-from melograft.engine.generation.vae import Vae, trained_vae
-from melograft.engine.generation.writer import Writer
-from melograft.engine.music.notes import Flags
+from melograft.engine.generation.plan.limits import octave_for
+from melograft.engine.generation.plan.locking import Locking, locked_ids
+from melograft.engine.generation.plan.outline import VARIANT
+from melograft.engine.generation.plan.request import checked_brief, checked_sheet
+from melograft.engine.generation.plan.selection import charted_harmony, chosen_bars, in_briefed_key, key_of, typed_chart
+from melograft.engine.generation.search.draft import Plan, content_bars
+from melograft.engine.generation.search.material import material_of
+from melograft.engine.generation.search.origins import origins
+from melograft.engine.generation.search.writer import Writer
+from melograft.engine.generation.tokens import bars as tokens
+from melograft.engine.generation.tokens.bars import chord_codes
+from melograft.engine.generation.tokens.performance import performed
+from melograft.engine.generation.tokens.transcript import check_tune, transcribe
+from melograft.engine.generation.vae.codes import attention_over, song_outline
+from melograft.engine.generation.vae.network import Vae, trained_vae
+from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.notes import Flags, Ints
 from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.take import Brief, ChordSource, Locks, Take
+from melograft.engine.music.take import Brief, ChordSource, Locks, Progression, Take
 from melograft.engine.weights import one_thread
 
 FARTHEST = 0.85  # two bars of one song are seldom less akin than what this leaves
@@ -55,8 +59,10 @@ class Variation:
 
     brief: Brief
     locking: Locking
-    commission: Commission
-    staging: Staging
+    plan: Plan
+    shifts: Ints
+    chart: Progression
+    harmony: Harmony
     selection: Flags | None
 
     @classmethod
@@ -69,52 +75,64 @@ class Variation:
         brief = brief.with_numerals_read(key_of(sheet, chosen))
         inside = sheet.tune[chosen[sheet.song.bar_of(sheet.tune)]]
         locked = locked_ids(sheet, locks.notes, locks.bars | locks.pitches).intersection(inside.id.tolist())
-        score = write_score(in_briefed_key(sheet, brief, chosen, locked))
-        octave = 0 if locked else octave_for(score.notes.pitch[chosen[score.note_bars]], brief.pitch_range)
-        shifts, count = score.shifts + octave * chosen, len(score.bars)
-        material = material_of(vae, score)
+        transcript = transcribe(in_briefed_key(sheet, brief, chosen, locked))
+        octave = 0 if locked else octave_for(transcript.notes.pitch[chosen[transcript.note_bars]], brief.pitch_range)
+        shifts, count = transcript.shifts + octave * chosen, len(transcript.bars)
+        material = material_of(vae, transcript)
         bars = content_bars(material, np.arange(count))
-        chart, harmony = score.chart, score.sheet.harmony
+        chart, harmony = transcript.chart, transcript.sheet.harmony
         if not isinstance(brief.chords, ChordSource):
-            chart = typed_chart(brief.chords, score, chosen)
-            harmony = charted_harmony(chart, score, chosen)
+            chart = typed_chart(brief.chords, transcript, chosen)
+            harmony = charted_harmony(chart, transcript, chosen)
             bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist(), strict=True))
 
-        locking = Locking.of(score, shifts, locks, chosen, brief.pitch_range)
+        locking = Locking.of(transcript, shifts, locks, chosen, brief.pitch_range)
         if not (typed or brief.key or brief.humanise):
             locking.check_room(chosen)
         if not brief.freedom:
             locking.keep_all(
-                pitches=np.array([new == old or not any(new) for new, old in zip(chart, score.chart, strict=True)])
+                pitches=np.array([new == old or not any(new) for new, old in zip(chart, transcript.chart, strict=True)])
             )
-        outline = outline_of_song(vae, score).parted(np.array([limits.signature() for limits in locking.limits]))
+        outline = song_outline(vae, transcript).parted(np.array([limits.signature() for limits in locking.limits]))
         # A bar that is asked to change must not be held back by a locked bar that it repeats.
         settled = np.array([limits.settled for limits in locking.limits])
         outline = replace(
             outline, stated=outline.stated & ((settled[:, None] == settled) | (outline.kinship < VARIANT))
         )
         given = np.ones(count, bool)
-        commission = Commission(vae, material, outline, locking.limits, bars, given, np.ones(count), 1.5, True)
-        staging = Staging(
-            score, bars, score.lines, sheet.song.timeline, shifts, chart, harmony, np.arange(count), given
+        plan = Plan(
+            vae, material, outline, attention_over(vae, outline), locking.limits, bars, given, np.ones(count), 1.5, True
         )
-        return cls(brief, locking, commission, staging, None if only is None else chosen)
+        return cls(brief, locking, plan, shifts, chart, harmony, None if only is None else chosen)
 
     @one_thread()
     def take(self, seed: int) -> Take:
-        rng, brief, score = np.random.default_rng(seed % 2**64), self.brief, self.staging.content
+        rng, brief, transcript = np.random.default_rng(seed % 2**64), self.brief, self.locking.transcript
         # A slight variation changes some bars audibly, not all of them imperceptibly.
-        distances = brief.freedom ** rng.uniform(0.5, 1.5, len(score.bars))
-        commission = replace(self.commission, closeness=1 - FARTHEST * distances[self.commission.outline.repeats])
-        writer = Writer(commission, rng)
+        distances = brief.freedom ** rng.uniform(0.5, 1.5, len(transcript.bars))
+        plan = replace(self.plan, closeness=1 - FARTHEST * distances[self.plan.outline.repeats])
+        writer = Writer(plan, rng)
         bars = writer.write()
-        staging = replace(self.staging, bars=bars, unchanged=tokens.same_notes(bars, score.bars))
-        tune = self.locking.restored(performed(staging), staging.unchanged & (staging.shifts == score.shifts))
-        sheet = with_tune(staging, tune, whole=self.selection is None)
+        before, own, same_tune = transcript.sheet, np.arange(len(bars)), tokens.same_notes(bars, transcript.bars)
+        tune = performed(transcript, bars, transcript.grid.lines, self.shifts, own)
+        tune = self.locking.restored(tune, same_tune & (self.shifts == transcript.shifts))
+        lead = LeadSheet(
+            before.song.timeline,
+            transcript.grid,
+            transcript.feel,
+            tune,
+            self.chart,
+            self.harmony,
+            before.form,
+            own,
+            self.shifts - transcript.shifts,
+            same_tune,
+        )
+        sheet = with_tune(lead, before, whole=self.selection is None)
         if brief.humanise:
             sheet = humanised(sheet, rng, self.locking.whole, self.locking.timed)
         if self.selection is None:
-            sheet = completed(sheet, staging, brief.pattern, not isinstance(brief.chords, ChordSource))
-        elif staging.chart != score.chart:
-            sheet = with_chords(sheet, staging, self.selection)
-        return Take(sheet, seed, origins(staging, commission.outline), writer.ranking.form.score)
+            sheet = completed(sheet, lead, before, brief.pattern, not isinstance(brief.chords, ChordSource))
+        elif self.chart != transcript.chart:
+            sheet = with_chords(sheet, lead, before, self.selection)
+        return Take(sheet, seed, origins(transcript, bars, own, plan.outline), writer.ranking.form.reported)

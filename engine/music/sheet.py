@@ -38,6 +38,16 @@ class Sheet:
     def tune(self) -> Notes:
         return self.song.pitched_notes.with_ids(self.melody.note_ids)
 
+    @cached_property
+    def top_line(self) -> Notes:
+        """The tune as one voice, where notes struck almost together count as one chord."""
+        tune, quarter = self.tune, self.song.ticks_per_quarter
+        if not len(tune):
+            return tune
+        struck = np.diff(tune.onset, prepend=-quarter) > quarter // 24
+        chord = np.cumsum(struck) - 1
+        return tune[tune.pitch == np.maximum.reduceat(tune.pitch, np.flatnonzero(struck))[chord]].as_line()
+
     @property
     def opening(self) -> int:
         """The tune's first bar, not counting one that holds only the pickup to a phrase."""

@@ -9,9 +9,9 @@ import typer
 from rich.progress import track
 from torch import Tensor
 
-from melograft.engine.generation.bars import Breath
-from melograft.engine.generation.decoder import EXACT, FREE
-from melograft.engine.generation.vae import Sizes, Vae
+from melograft.engine.generation.tokens.bars import Breath
+from melograft.engine.generation.vae.decoder import EXACT, FREE
+from melograft.engine.generation.vae.network import Sizes, Vae
 from melograft.engine.training.loop import fit
 from melograft.engine.training.vae_codes import code_loss
 from melograft.engine.training.vae_corpus import Corpus, load_corpus

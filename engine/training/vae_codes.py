@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from melograft.engine.generation import bars as tokens
-from melograft.engine.generation.bars import DEGREE, STEP, Bars
-from melograft.engine.generation.decoder import EXACT, FREE, level_of
-from melograft.engine.generation.encoder import Aspect
-from melograft.engine.generation.vae import Vae
+from melograft.engine.generation.tokens import bars as tokens
+from melograft.engine.generation.tokens.bars import DEGREE, STEP, Bars
+from melograft.engine.generation.vae.decoder import EXACT, FREE, level_of
+from melograft.engine.generation.vae.encoder import Aspect
+from melograft.engine.generation.vae.network import Vae
 from melograft.engine.music.notes import Floats, Ints
 
 KL_WEIGHT, KINSHIP_WEIGHT = 0.004, 60.0

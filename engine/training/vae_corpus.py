@@ -11,8 +11,8 @@ from rich.progress import track
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.generation.bars import Bars, note_counts
-from melograft.engine.generation.score import Score, write_score
+from melograft.engine.generation.tokens.bars import Bars, note_counts
+from melograft.engine.generation.tokens.transcript import Transcript, transcribe
 from melograft.engine.music.form import Form, Phrase
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes
@@ -77,10 +77,10 @@ def _tunes(data: Path) -> Iterator[tuple[Bars, float, bool]]:
 
 def lead_sheet_bars(known: KnownHarmony) -> Bars:
     harmony = Harmony(known.keys or find_harmony(known.song).keys, known.chords)
-    return _sung(write_score(_sheet(known.song, known.song.parts[0].notes, harmony)).bars)
+    return _sung(transcribe(_sheet(known.song, known.song.parts[0].notes, harmony)).bars)
 
 
-def _band_score(path: Path) -> Score | None:
+def _band_score(path: Path) -> Transcript | None:
     """None unless the labelled part is a singable line, played close to the beat."""
     try:
         known = known_melody(read_midi(path), source_of(path))
@@ -95,7 +95,7 @@ def _band_score(path: Path) -> Score | None:
         return None
     if (moves > 7).mean() > 0.15 or (moves == 0).mean() > 0.55:
         return None
-    score = write_score(_sheet(known.song, tune, find_harmony(known.song)))
+    score = transcribe(_sheet(known.song, tune, find_harmony(known.song)))
     off_grid = score.note_steps % 3 * (score.note_steps % (2 if known.song.metre.compound else 4)) > 0
     return None if score.feel.scatter > 0.035 or off_grid.mean() > 0.05 else score
 

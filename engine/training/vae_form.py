@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from melograft.engine.generation.bars import Bars, Breath, note_counts
-from melograft.engine.generation.decoder import FREE, level_of
-from melograft.engine.generation.vae import Vae
+from melograft.engine.generation.tokens.bars import Bars, Breath, note_counts
+from melograft.engine.generation.vae.decoder import FREE, level_of
+from melograft.engine.generation.vae.network import Vae
 
 # Equation 10 charges every new bar alike, which would make each sparse bar a variation of something. Here new
 # material costs this share of what it takes to state it from nothing.

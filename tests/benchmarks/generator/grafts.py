@@ -11,8 +11,8 @@ import numpy as np
 import torch
 
 from melograft.engine.generation.graft import graft
-from melograft.engine.generation.quotes import runs
-from melograft.engine.generation.score import write_score
+from melograft.engine.generation.tokens.quotes import runs
+from melograft.engine.generation.tokens.transcript import transcribe
 from melograft.engine.music.take import Brief, Making
 from melograft.engine.training.vae_corpus import load_corpus
 from tests.benchmarks.generator import rivals
@@ -40,10 +40,10 @@ def main(data, work):
     paper = trained_baseline(AttentionVae, training, validation, work)
     melody_model = NgramMelody(map(tune_of, training.tunes()[::4]))
     cases = pairs(data, PAIRS)
-    tunes = [[tune_of(write_score(sheet).bars) for sheet in pair] for pair in cases]
+    tunes = [[tune_of(transcribe(sheet).bars) for sheet in pair] for pair in cases]
     strangers = [(content, cases[i - 1][1]) for i, (content, _) in enumerate(cases)]
     methods = {
-        "The content itself": (lambda content, _: tune_of(write_score(content).bars), cases),
+        "The content itself": (lambda content, _: tune_of(transcribe(content).bars), cases),
         "Melograft": (rivals.product, cases),
         "Melograft, attention at random": (rivals.without_attention, cases),
         "Melograft, no ranking": (rivals.unranked, cases),
@@ -63,10 +63,10 @@ def main(data, work):
     for content, reference in pairs(data, PAIRS // 2, content_bars=2, form_bars=16):
         take = next(graft(content, reference, Brief(freedom=1)))
         new = [origin.making not in (Making.COPIED, Making.REPEATED) for origin in take.origins]
-        bars = write_score(take.sheet).bars
+        bars = transcribe(take.sheet).bars
         bars["pitch"][~np.array(new)] = 0
         invented.append(bars)
-    real = [write_score(content).bars for content, _ in cases]
+    real = [transcribe(content).bars for content, _ in cases]
     print(f"Runs found in a training song: invented {quoting(invented, known):.1%}, real {quoting(real, known):.1%}")
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from melograft.engine.generation.bars import CHORD_STEPS, PITCHES, STEP, Bars, sounding_steps
+from melograft.engine.generation.tokens.bars import PITCHES, STEP, Bars, sounding_steps
+from melograft.engine.music.chart import CHORD_STEPS
 
 REST, HOLD = 0, PITCHES
 SIXTEENTHS, SIXTEENTH = 16, 3

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from melograft.engine.generation.bars import PITCHES, STEPS, Breath
-from melograft.engine.generation.decoder import EXACT
-from melograft.engine.generation.limits import Limits
-from melograft.engine.generation.sampler import Context, Sampler
-from melograft.engine.generation.vae import Sizes, Vae, trained_vae
+from melograft.engine.generation.plan.limits import Limits
+from melograft.engine.generation.tokens.bars import PITCHES, Breath
+from melograft.engine.generation.vae.decoder import EXACT
+from melograft.engine.generation.vae.network import Sizes, Vae, trained_vae
+from melograft.engine.generation.vae.sampler import Context, Sampler
+from melograft.engine.music.grid import STEPS
 from melograft.engine.training.loop import fit
 from melograft.engine.training.vae import code_scores, fit_codes
 from melograft.engine.training.vae_corpus import lead_sheet_bars, load_corpus

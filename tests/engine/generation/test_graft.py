@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.generation.graft import graft
-from melograft.engine.generation.quotes import runs
-from melograft.engine.generation.score import write_score
+from melograft.engine.generation.tokens.quotes import runs
+from melograft.engine.generation.tokens.transcript import transcribe
 from melograft.engine.music.form import Echo, Form, Phrase, Relation
 from melograft.engine.music.harmony import Key, KeySpan
 from melograft.engine.music.sheet import Melody
@@ -179,14 +179,14 @@ def test_more_freedom_copies_less_and_no_take_quotes_the_reference():
     close, free = (take_of(content, reference, freedom=freedom) for freedom in (0, 1))
     copied = [sum(origin.making == Making.COPIED for origin in take.origins) for take in (close, free)]
     assert copied[0] > copied[1] >= 1
-    ours, own, theirs = (runs(write_score(sheet).bars) for sheet in (free.sheet, content, reference))
+    ours, own, theirs = (runs(transcribe(sheet).bars) for sheet in (free.sheet, content, reference))
     assert ours and not ours & (theirs - own)
 
 
 def test_a_hook_in_its_own_songs_form_does_not_become_that_song():
     song = example("Ode to Joy")
     hook = song.of_bars(range(2))
-    ours, own, theirs = (runs(write_score(sheet).bars) for sheet in (take_of(hook, song).sheet, hook, song))
+    ours, own, theirs = (runs(transcribe(sheet).bars) for sheet in (take_of(hook, song).sheet, hook, song))
     assert not ours & (theirs - own)
 
 

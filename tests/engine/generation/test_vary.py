@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from melograft.engine.errors import ImpossibleLimits
-from melograft.engine.generation.attention import attention_matrices
+from melograft.engine.generation.matrices import attention_matrices
 from melograft.engine.generation.vary import vary
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.take import Brief, Locks

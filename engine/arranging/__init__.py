@@ -1,0 +1,1 @@
+"""The band under a finished lead sheet. It knows no tokens and no network."""

@@ -1,0 +1,83 @@
+"""A variation goes into the song that it was made from, and all that it does not touch stays as it was."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from melograft.engine.analysis.echoes import find_echoes
+from melograft.engine.analysis.pickups import pickup_ticks
+from melograft.engine.arranging.backing import doubling, is_block_chords, rearranged
+from melograft.engine.arranging.expression import without_bends
+from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
+from melograft.engine.music.chart import stretches
+from melograft.engine.music.form import Form
+from melograft.engine.music.notes import Flags, Notes
+from melograft.engine.music.sheet import Sheet
+from melograft.engine.music.song import MELODY_NAME, Part, Song
+from melograft.engine.music.voicing import chords_part
+
+
+def with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
+    """Each new note is played by the part that had the tune there.
+
+    A second voice rests where a `whole` song is varied. In a few bars, that would leave a hole in the band.
+    """
+    song, old, tune = sheet.song, sheet.tune, lead.tune
+    is_new = tune.id == NEW
+    tune = tune.replaced(id=np.where(is_new, song.next_id + np.cumsum(is_new) - 1, tune.id))
+    nearest = old.id[np.searchsorted((old.onset[1:] + old.onset[:-1]) / 2, tune.onset)]
+    owners = np.where(is_new, nearest, tune.id)
+    starts = np.append(tune.onset, max(song.end, tune.end.max()))
+    rewritten = [(int(starts[run.start]), int(starts[run.stop])) for new, run in stretches(is_new) if new]
+    changed = ~lead.same_tune
+
+    def revised(part: Part) -> Part:
+        if part.drums or is_block_chords(part, sheet):
+            return part
+        band = part.notes[~np.isin(part.notes.id, old.id)]
+        band = band[~(doubling(band, sheet, in_harmony=whole) & changed[song.bar_of(band)])] if len(band) else band
+        sung = np.isin(owners, part.notes.id)
+        controls = without_bends(part, rewritten) if (sung & is_new).any() else part.controls
+        name = MELODY_NAME if sung.all() and not len(band) else part.name  # so that its file reads back the same
+        return replace(part, name=name, notes=Notes.joined([band, tune[sung]]), controls=controls)
+
+    varied = replace(song, parts=tuple(map(revised, song.parts)), least_ticks=song.end)
+    melody = replace(sheet.melody, note_ids=frozenset(tune.id.tolist()))
+    return Sheet(varied, melody, lead.harmony, _form(sheet.form, varied, tune, changed), sheet.remarks)
+
+
+def with_chords(sheet: Sheet, lead: LeadSheet, before: Sheet, bars: Flags) -> Sheet:
+    """In those bars the band moves onto the lead sheet's chords. Where there is no band, block chords play them."""
+    blocks, parts = chords_part(lead.harmony), list(sheet.song.parts)
+    if len(sheet.song.pitched_notes) == len(sheet.tune):
+        parts.append(replace(blocks, notes=Notes(), track=max(part.track for part in parts) + 1))
+    next_id = sheet.song.next_id
+    for index, part in enumerate(parts):
+        sung = np.isin(part.notes.id, sheet.tune.id)
+        if part.drums or len(part.notes) and sung.all():
+            continue
+        players = (
+            [blocks]
+            if is_block_chords(part, before)
+            else rearranged([replace(part, notes=part.notes[~sung])], before, lead)
+        )
+        played = Notes.joined(player.notes for player in players)
+        played = played[bars[sheet.song.bar_of(played)]].numbered(next_id)
+        next_id += len(played)
+        parts[index] = replace(
+            part, notes=Notes.joined([part.notes[sung | ~bars[sheet.song.bar_of(part.notes)]], played])
+        )
+    return replace(sheet, song=replace(sheet.song, parts=tuple(parts)))
+
+
+def _form(form: Form, song: Song, tune: Notes, changed: Flags) -> Form:
+    """Pickups and echoes are found again only where the tune is new, so the composer's corrections hold."""
+    phrases = (
+        replace(phrase, pickup_ticks=pickup_ticks(song, tune, phrase.first_bar))
+        if phrase.sung and phrase.first_bar and changed[phrase.first_bar - 1]
+        else phrase
+        for phrase in form.phrases
+    )
+    echoes = {echo.bar: echo for echo in find_echoes(song, tune)}
+    echoes |= {echo.bar: echo for echo in form.echoes if not (changed[echo.bar] or changed[echo.source])}
+    return Form(tuple(phrases), tuple(echoes[bar] for bar in sorted(echoes)))

@@ -1,0 +1,1 @@
+"""What is asked for, bar by bar. Nothing here loads torch."""

@@ -1,0 +1,1 @@
+"""Choosing each bar of a take among many proposals."""

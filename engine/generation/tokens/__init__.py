@@ -1,0 +1,1 @@
+"""Notes to the network's tokens, and back."""

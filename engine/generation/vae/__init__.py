@@ -1,0 +1,1 @@
+"""The variational-attention VAE."""

@@ -1,11 +1,9 @@
-"""Project files and the shelf of forms: gzipped JSON of the editing values. docs/project-format.md has the layout."""
+"""Project files and the shelf of forms: gzipped JSON, laid out by `project_schema`."""
 
-import base64
 import gzip
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,14 +12,14 @@ from melograft.engine.errors import UnreadableProject, UnwritableFile
 from melograft.engine.files.atomic import replacing
 from melograft.engine.files.midi_in import printable
 from melograft.engine.files.project_checks import check_kept_form, check_project
-from melograft.engine.music.controls import Controls
-from melograft.engine.music.notes import Notes
+from melograft.engine.files.project_codecs import Record
+from melograft.engine.files.project_migrations import VERSION
+from melograft.engine.files.project_schema import KEPT_FORM, PROJECT
 from melograft.engine.music.project import KeptForm, Project
 from melograft.engine.music.song import Song
 
 PROJECT_SUFFIX = ".melograft"
-VERSION = 2
-MOST_BYTES = 256 * 2**20  # unpacked; about five million notes
+MOST_BYTES = 256 * 2**20  # unpacked; about ten million notes
 
 
 class _Envelope(msgspec.Struct):
@@ -30,12 +28,12 @@ class _Envelope(msgspec.Struct):
     body: msgspec.Raw = msgspec.Raw(b"null")
 
 
-def write_project(project: Project, path: Path) -> None:
-    _write("project", project, path)
+def write_project(project: Project, path: str | Path) -> None:
+    _write("project", PROJECT.save(project), Path(path))
 
 
 def read_project(path: str | Path) -> Project:
-    return _read("project", Project, check_project, Path(path))
+    return _read("project", PROJECT, check_project, Path(path))
 
 
 def song_to_export(path: str | Path) -> Song:
@@ -47,22 +45,22 @@ def song_to_export(path: str | Path) -> Song:
 
 
 def write_form(form: KeptForm, path: Path) -> None:
-    _write("form", form, path)
+    _write("form", KEPT_FORM.save(form), path)
 
 
 def read_form(path: Path) -> KeptForm:
-    return _read("form", KeptForm, check_kept_form, path)
+    return _read("form", KEPT_FORM, check_kept_form, path)
 
 
 def _write(kind: str, body: object, path: Path) -> None:
-    text = msgspec.json.encode({"format": f"melograft {kind}", "version": VERSION, "body": body}, enc_hook=_plain)
+    text = msgspec.json.encode({"format": f"melograft {kind}", "version": VERSION, "body": body}, enc_hook=_number)
     if len(text) > MOST_BYTES:
         raise UnwritableFile(f"The {kind} is past {MOST_BYTES >> 20} MB. Remove some songs or takes, and save again.")
     with replacing(path) as file:
         file.write(gzip.compress(text, compresslevel=1, mtime=0))
 
 
-def _read[Body](kind: str, shape: type[Body], check: Callable[[Body], None], path: Path) -> Body:
+def _read[Body](kind: str, record: Record, check: Callable[[Body], None], path: Path) -> Body:
     def refusal(cause: str) -> UnreadableProject:
         return UnreadableProject(f"Cannot open {printable(path.name)}: {cause}.")
 
@@ -76,7 +74,7 @@ def _read[Body](kind: str, shape: type[Body], check: Callable[[Body], None], pat
             raise refusal(f"it is not a Melograft {kind}")
         if envelope.version > VERSION:
             raise refusal("a newer version of Melograft saved it. Update Melograft to open it")
-        body = msgspec.json.decode(envelope.body, type=shape, strict=False, dec_hook=_value)
+        body: Body = record.load(msgspec.json.decode(envelope.body), envelope.version)
         check(body)
         return body
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, OverflowError, RecursionError) as error:
@@ -85,17 +83,7 @@ def _read[Body](kind: str, shape: type[Body], check: Callable[[Body], None], pat
         raise refusal(str(error.strerror)) from error
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, Notes | Controls):
-        return value.table.astype("<i8").tobytes()
-    if isinstance(value, range):
-        return [value.start, value.stop]
+def _number(value: object) -> object:
     if isinstance(value, np.generic):
         return value.item()
     raise TypeError(f"a {type(value).__name__} cannot be saved")
-
-
-def _value(shape: type, plain: Any) -> object:
-    if shape is range:
-        return range(*msgspec.convert(plain, tuple[int, int]))
-    return shape(np.frombuffer(base64.b64decode(plain, validate=True), "<i8"))

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-import numpy as np
-
 from melograft.engine.files.midi_in import MOST_BARS
 from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, PRESSURE, PROGRAM
 from melograft.engine.music.form import Form
@@ -33,6 +31,8 @@ def check_project(project: Project) -> None:
     brief = project.brief
     _require(0 <= brief.freedom <= 1 and _within(brief.pitch_range or (), 0, 127), "the settings for takes")
     _check_keys([brief.key])
+    shapes = (brief.shape, *(shape for _, shape in brief.section_shapes))
+    _require(all(-1 <= amount <= 1 for shape in shapes for amount in shape), "the shape of takes")
     if not isinstance(brief.chords, ChordSource):
         for bars in (chords_in_key(brief.chords, Key(0, minor)) for minor in (False, True)):
             _require(bool(bars) and all(bars), "the typed chords")
@@ -50,7 +50,10 @@ def _check_piece(piece: Piece) -> None:
     if piece.played:
         _check_song(piece.played)
     locks = piece.locks
-    _require(_within(locks.bars | locks.rhythm | locks.pitches | {piece.lead_in}, 0, MOST_BARS), "a locked bar")
+    _require(
+        _within(locks.bars | locks.rhythm | locks.pitches | locks.chords | {piece.lead_in}, 0, MOST_BARS),
+        "a locked bar",
+    )
     _require(_within(locks.notes, 0, _MOST), "a locked note")
     _require(all(0 <= strip.volume <= 8 and 0 <= (strip.program or 0) < 128 for strip in piece.mix.strips), "the mix")
 
@@ -81,8 +84,8 @@ def _check_song(song: Song) -> None:
     for part in song.parts:
         notes, controls = part.notes.table, part.controls.table
         _require(0 <= part.program < 128 and all(((t >= 0) & (t <= _MOST)).all() for t in (notes, controls)), "a part")
-        known = np.isin(controls[:, 1], (KEY_PRESSURE, CONTROLLER, PROGRAM, PRESSURE, BEND))
-        _require(bool(known.all() and (controls[:, 2:] < 128).all()), "a controller")
+        known = set(controls[:, 1].tolist()) <= {KEY_PRESSURE, CONTROLLER, PROGRAM, PRESSURE, BEND}
+        _require(known and bool((controls[:, 2:] < 128).all()), "a controller")
     _require(timeline.bar_count(song.end) <= MOST_BARS, "the number of bars")
     _check_keys([song.key_signature])
 

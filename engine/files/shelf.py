@@ -2,9 +2,8 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from melograft.engine.errors import UnreadableProject, UnwritableFile
 from melograft.engine.files.project import read_form, write_form

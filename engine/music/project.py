@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from msgspec import Struct
-
 from melograft.engine.music.form import Form, Phrase
 from melograft.engine.music.harmony import Harmony, Key, KeySpan
 from melograft.engine.music.mix import Mix
@@ -112,14 +110,16 @@ class Piece:
         return replace(self, pending=self.pending | (frozenset(aspects) - self.corrected))
 
 
-class Excerpt(Struct, frozen=True, tag="excerpt"):
+@dataclass(frozen=True)
+class Excerpt:
     """Some bars of a piece, or all of it. It names the piece, so that later corrections count."""
 
     piece: int
     bars: range | None = None
 
 
-class KeptForm(Struct, frozen=True, tag="form"):
+@dataclass(frozen=True)
+class KeptForm:
     """A form that stands alone. One taken from a song keeps the lead sheet, whose attention the generator reads."""
 
     name: str

@@ -10,9 +10,9 @@ from melograft.engine.arranging.accompaniment import accompaniment, written_acco
 from melograft.engine.arranging.backing import as_backing, band_of, is_block_chords, rearranged
 from melograft.engine.arranging.expression import tune_controls
 from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
-from melograft.engine.melody.extract import melody_alone
 from melograft.engine.music.controls import CONTROLLER, VOLUME, Control, Controls
 from melograft.engine.music.form import Form
+from melograft.engine.music.melody_alone import melody_alone
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song, Text

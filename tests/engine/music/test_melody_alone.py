@@ -5,9 +5,9 @@ import pytest
 from melograft.engine.errors import NoMelody
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.midi_out import write_midi
-from melograft.engine.melody.extract import melody_alone
 from melograft.engine.melody.find import find_melody
 from melograft.engine.music.controls import BEND, Control, Controls
+from melograft.engine.music.melody_alone import melody_alone
 from melograft.engine.music.sheet import Melody
 from tests.engine.melody.band import BASS, FLUTE, GUITAR, PAD, TUNE, band, f1, sounded
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 lazy from PySide6.QtCore import QProcess
 
+lazy from melograft.engine.jobs.model_process import ModelProcess
 lazy from melograft.ui.application import Application
-lazy from melograft.ui.models import ModelProcess
+lazy from melograft.ui.threads import MainThread
 lazy from melograft.ui.window import Window
 
 
@@ -19,7 +20,7 @@ def run(paths: list[Path]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never see Ctrl+C; autosave has the work
     app = Application()
     paths = paths + app.files_at_launch()
-    with closing(ModelProcess()) as models:
+    with closing(ModelProcess(MainThread().call_soon)) as models:
         window = Window(models)
         window.files.window_wanted.connect(_start_another)
         app.files_sent.connect(window.files.open_paths)

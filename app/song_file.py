@@ -11,9 +11,9 @@ from melograft.engine.files.midi_in import printable, read_midi
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Song
 lazy from melograft.engine.editing.corrections import with_melody
-lazy from melograft.engine.editing.jobs import detect
 lazy from melograft.engine.editing.reading import next_aspects, with_detected
 lazy from melograft.engine.files.project import read_project
+lazy from melograft.engine.jobs.work import detect
 lazy from melograft.engine.melody.find import rank_parts, tune_of_part
 lazy from melograft.engine.music.project import Aspect, Piece, Project
 

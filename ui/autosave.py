@@ -17,6 +17,7 @@ from melograft.engine.errors import EngineError
 from melograft.engine.files.project import PROJECT_SUFFIX, write_project
 from melograft.engine.music.project import Project
 from melograft.ui.session import Session
+from melograft.ui.user import data_folder
 
 _DELAY_MS = 1000
 
@@ -69,7 +70,7 @@ class Autosave(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self._folder = session, session.folder / "Recovery"
+        self._session, self._folder = session, data_folder() / "Recovery"
         with suppress(OSError):  # then the first copy fails, and names the cause
             self._folder.mkdir(parents=True, exist_ok=True)
         self.own = RecoveryCopy(self._folder / f"{secrets.token_hex(6)}{PROJECT_SUFFIX}")
@@ -79,7 +80,7 @@ class Autosave(QObject):
         self._writer = ThreadPoolExecutor(1)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._copy)
-        self._failed.connect(session.endangered)
+        self._failed.connect(session.messages.endangered)
         session.changed.connect(self._schedule)
 
     def abandoned(self) -> Generator[RecoveryCopy]:

@@ -18,7 +18,8 @@ from melograft.engine.music.project import Project
 from melograft.ui.autosave import Autosave, RecoveryCopy
 from melograft.ui.prompts import choose, choose_files
 from melograft.ui.session import Session
-from melograft.ui.waiting import wait_for
+from melograft.ui.threads import wait_for
+from melograft.ui.user import data_folder
 
 _LOCK_PATIENCE_MS = 30_000
 
@@ -35,7 +36,7 @@ class Storage(QObject):
 
     def __init__(self, window: QWidget, session: Session, usual_folder: Callable[[], Path]) -> None:
         super().__init__(window)
-        self._window, self._session, self._document = window, session, session.document
+        self._window, self._messages, self._document = window, session.messages, session.document
         self._usual_folder = usual_folder
         self.autosave = Autosave(session)
         self._noticed: ProjectFile | None = None
@@ -91,7 +92,7 @@ class Storage(QObject):
         if not is_project(path):  # a project never takes the place of a MIDI file, or any other
             path = path.with_name(path.name + PROJECT_SUFFIX)
             if path.exists():
-                self._session.warned.emit(
+                self._messages.warned.emit(
                     f"{printable(path.name)} already exists. Choose it by that name to replace it."
                 )
                 return False
@@ -118,17 +119,17 @@ class Storage(QObject):
         elif now != self._noticed:
             self._noticed = now
             self._document.mark_unsaved()
-            self._session.warned.emit(f"{_news_of(now)} This window still has its own version.")
+            self._messages.warned.emit(f"{_news_of(now)} This window still has its own version.")
 
     def _save_to(self, path: Path, seen: ProjectFile | None = None) -> bool:
         """`seen` is another's version of the file, which the composer has agreed to replace."""
         file = self._document.file
         expected = seen or (file if file and file.is_at(path) else None)
-        lock = self._session.folder / "saving.lock"
+        lock = data_folder() / "saving.lock"
         try:
             written, now = wait_for(partial(_write, self._document.start_saving(), path, expected, lock))
         except EngineError as error:
-            self._session.warned.emit(f"{error} Your work is still open: use Save Project As to put it elsewhere.")
+            self._messages.warned.emit(f"{error} Your work is still open: use Save Project As to put it elsewhere.")
             return False
         if not written:
             question = f"{_news_of(now)} Replacing it loses those changes; a copy keeps both versions."
@@ -139,11 +140,11 @@ class Storage(QObject):
         self._noticed = None
         self._document.mark_saved(now)
         self.used.emit(path)
-        self._session.told.emit(f"Saved {printable(path.name)}.")
+        self._messages.told.emit(f"Saved {printable(path.name)}.")
         return True
 
     def _read(self, path: Path) -> Project | None:
-        with self._session.reporting():
+        with self._messages.reporting():
             return wait_for(partial(read_project, path))
         return None
 
@@ -151,7 +152,7 @@ class Storage(QObject):
         try:
             return wait_for(partial(read_project, copy.path))
         except EngineError as error:
-            self._session.warned.emit(f"Unsaved work in {copy.path.parent} could not be recovered. {error}")
+            self._messages.warned.emit(f"Unsaved work in {copy.path.parent} could not be recovered. {error}")
             copy.set_aside()
             return None
 
@@ -168,7 +169,7 @@ class Storage(QObject):
     def _restore(self, copy: RecoveryCopy, project: Project, file: ProjectFile | None) -> None:
         self.autosave.take_over(copy)
         self._become(project, file, saved=False)
-        self._session.warned.emit("Melograft did not close properly last time. Your unsaved work is back: save it.")
+        self._messages.warned.emit("Melograft did not close properly last time. Your unsaved work is back: save it.")
 
     def _become(self, project: Project, file: ProjectFile | None, *, saved: bool = True) -> None:
         self.leaving.emit()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from melograft.engine.editing.document import Selection
+from melograft.engine.jobs.model_process import ModelProcess
+from melograft.engine.jobs.queue import JobQueue
 from melograft.ui.commands.correcting import CorrectionCommands
 from melograft.ui.commands.editing import EditCommands
 from melograft.ui.commands.filing import FileCommands
@@ -22,11 +24,11 @@ from melograft.ui.commands.group import Needs
 from melograft.ui.commands.listening import PlayCommands
 from melograft.ui.commands.viewing import ViewCommands, chosen_theme
 from melograft.ui.dragging import dragged_files
+from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import icon
 from melograft.ui.live.daw import DawHandle
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
-from melograft.ui.models import ModelProcess
 from melograft.ui.panels.brief import BriefPanel
 from melograft.ui.panels.forms import FormList
 from melograft.ui.panels.header import Header
@@ -39,8 +41,8 @@ from melograft.ui.piano_roll.editor import Editor
 from melograft.ui.piano_roll.lane import Lane
 from melograft.ui.prompts import pop_up
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 from melograft.ui.theme import apply_theme, set_base_style
+from melograft.ui.user import Settings
 from melograft.ui.widgets import column, heading, tool_button
 
 _SIDE_WIDTH = 244
@@ -51,34 +53,40 @@ class Window(QMainWindow):
         set_base_style()
         super().__init__()
         session = self.session = Session(self)
-        self.document, self.studio, self.player = session.document, Studio(session, models), Player(self)
-        self.editor = Editor(session)
-        self.songs, self.forms = SongList(session), FormList(session)
-        self.parts, self.takes = PartList(session, self.studio), TakeList(session, self.studio)
+        self.document, self.player, messages = session.document, Player(self), session.messages
+        self.jobs = JobQueue(self.document, models, messages.told.emit, messages.warned.emit)
+        QTimer.singleShot(0, self, self.jobs.start)  # once the window is up, which it would otherwise slow
+        self._settings = Settings(self)
+        forms = self._form_actions = FormActions(session)
+        self.editor = Editor(session, forms)
+        self.songs, self.forms = SongList(session, forms), FormList(session, forms)
+        self.parts, self.takes = PartList(session, self.jobs), TakeList(session, forms, self.jobs)
         self.transport = TransportBar(self.player, self)
         self._make_commands()
         self._lay_out()
         self._fill_bars()
-        apply_theme(chosen_theme(session))  # last, since a styled widget is styled afresh each time it gets a parent
-        self.studio.changed.connect(self._refresh)
+        apply_theme(
+            chosen_theme(self._settings)
+        )  # last, since a styled widget is styled afresh each time it gets a parent
+        self.jobs.listeners.append(self._refresh)
         self.setWindowIcon(icon("melograft"))
         self.setAcceptDrops(True)
         self.resize(QSize(1440, 860).boundedTo(self.screen().availableSize()))
-        if isinstance(geometry := session.settings.value("geometry"), QByteArray):
+        if isinstance(geometry := self._settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
 
     def start(self, paths: list[Path]) -> None:
         self.files.start(paths)
-        self.session.hands_off.emit()
+        self.session.focus_released.emit()
 
     def _make_commands(self) -> None:
-        session, studio, editor = self.session, self.studio, self.editor
-        self.files = FileCommands(self, session, studio)
+        session, jobs, editor = self.session, self.jobs, self.editor
+        self.files = FileCommands(self, session, jobs, self._settings)
         edit = self.editing = EditCommands(self, session, editor.view)
-        correct = self.correcting = CorrectionCommands(self, session, studio, editor.view, self.parts)
-        make = self.generating = GenerateCommands(self, session, studio, self.takes)
+        correct = self.correcting = CorrectionCommands(self, session, jobs, editor.view, self.parts)
+        make = self.generating = GenerateCommands(self, session, jobs, self._form_actions, self.takes)
         play = self.listening = PlayCommands(self, session, editor, self.player, self.transport)
-        look = self.viewing = ViewCommands(self, session, studio, editor)
+        look = self.viewing = ViewCommands(self, session, jobs, editor, self._settings)
         edit.menu.addAction(edit.command("Deselect", self._back_out, "Esc", needs=Needs.NOTHING))
         for menu in (
             self.files.menu,
@@ -150,7 +158,7 @@ class Window(QMainWindow):
         takes.setObjectName("takes")
         takes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-        self.brief = BriefPanel(self.session, self.studio, make)
+        self.brief = BriefPanel(self.session, self.jobs, self._form_actions, make)
         side = QScrollArea(widgetResizable=True)
         side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -168,13 +176,13 @@ class Window(QMainWindow):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.daw_handle = DawHandle(self.files.heard_selection, self)
         self.daw_handle.setObjectName("handle")
-        self.daw_handle.problem.connect(self.session.warned)
+        self.daw_handle.problem.connect(self.session.messages.warned)
         self.transport.addWidget(gap)
         self.transport.addActions([self.editing.undo, self.editing.redo])
         self.transport.addSeparator()
         self.transport.addWidget(self.daw_handle)
         self.addToolBar(self.transport)
-        self.status = Status(self.session, self.studio)
+        self.status = Status(self.session.messages, self.jobs)
         self.setStatusBar(self.status)
 
     def _refresh(self) -> None:
@@ -190,14 +198,14 @@ class Window(QMainWindow):
         """Esc undoes the most passing thing first: a drag, a generation, the selection, then messages and ghosts."""
         if self.editor.cancel_gestures():
             return
-        if self.studio.generating:
-            self.studio.cancel()
+        if self.jobs.generating:
+            self.jobs.cancel()
         elif self.document.selection != Selection():
             self.document.select(Selection())
         else:
             self.status.dismiss()
             self.document.stop_comparing()
-        self.session.hands_off.emit()
+        self.session.focus_released.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dragged_files(event)))
@@ -220,7 +228,7 @@ class Window(QMainWindow):
         if not self.files.may_close():
             event.ignore()
             return
-        self.session.settings.setValue("geometry", self.saveGeometry())
-        self.studio.close()
+        self._settings.setValue("geometry", self.saveGeometry())
+        self.jobs.close()
         self.files.storage.autosave.close()
         self.player.close()

@@ -23,7 +23,8 @@ from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, ChordSource, Locks, Numerals, Pattern, Progression
 from melograft.engine.music.typed import parse_bars, parse_form, parse_key, parse_pitch_range
 from melograft.outputs import Output
-lazy from melograft.engine.editing.takes import Order, as_song, piece_for
+lazy from melograft.engine.editing.takes import as_song
+lazy from melograft.engine.jobs.batches import Batch, piece_for
 lazy from melograft.engine.music.project import Piece, Project
 
 
@@ -84,8 +85,8 @@ def graft(
     brief = wishes.brief(source.sheet, freedom, pattern, humanise)
     job = partial(melograft.graft, source.sheet, reference, brief, seed, count)
     recipe = f"{source.song.title} in the form of {reference if isinstance(reference, Form) else reference.song.title}"
-    order = Order(job, source.piece, recipe, batch=0, lead_in=0, first_bar=source.chosen.start, same_bars=False)
-    _write(order, outputs, count, explain)
+    batch = Batch(job, source.piece, recipe, id=0, lead_in=0, first_bar=source.chosen.start, same_bars=False)
+    _write(batch, outputs, count, explain)
 
 
 def vary(
@@ -124,8 +125,8 @@ def vary(
     job = partial(melograft.vary, source.sheet, brief, locks, seed, count, source.bars(only) if only else None)
     whole = bars is None
     lead_in = source.piece.lead_in if whole else 0
-    order = Order(job, source.piece, f"{source.song.title}, varied", 0, lead_in, source.chosen.start, same_bars=whole)
-    _write(order, outputs, count, explain)
+    batch = Batch(job, source.piece, f"{source.song.title}, varied", 0, lead_in, source.chosen.start, same_bars=whole)
+    _write(batch, outputs, count, explain)
 
 
 @dataclass(frozen=True)
@@ -218,12 +219,12 @@ def _outputs(command: str, inputs: list[Path], typed: str, count: int) -> list[O
     return checked_outputs(command, inputs, typed, [f"-{number}" for number in numbers])
 
 
-def _write(order: Order, outputs: list[Output], count: int, explain: bool) -> None:
+def _write(batch: Batch, outputs: list[Output], count: int, explain: bool) -> None:
     """Each take becomes a piece as it would in the window, so that its file holds what the window would export."""
-    project, made = Project((order.content,)).showing(order.content.id), 0
+    project, made = Project((batch.content,)).showing(batch.content.id), 0
     as_project = outputs[0].format is Format.PROJECT
-    for take in order.job():
-        if not (piece := piece_for(take, order, project, len(project.pieces) + 1)):
+    for take in batch.job():
+        if not (piece := piece_for(take, batch, project, len(project.pieces) + 1)):
             continue
         if as_project:
             project = project.added(piece)

@@ -26,6 +26,7 @@ class Selection:
 class Step(NamedTuple):
     label: str
     project: Project
+    selection: Selection
 
 
 class Document:
@@ -56,6 +57,18 @@ class Document:
     @property
     def piece(self) -> Piece | None:
         return self.project.piece(self.project.shown)
+
+    @property
+    def content(self) -> Excerpt | None:
+        """What takes would be made from now: in the piece that is shown, the selected bars.
+
+        The project records those bars only when takes are asked for.
+        """
+        content = self.project.content
+        if not (content and (piece := self.project.piece(content.piece))):
+            return None
+        bars = self.selection.bars if piece is self.piece else content.bars
+        return Excerpt(piece.id, bars if bars and bars.stop <= piece.song.bar_count else None)
 
     @property
     def other(self) -> Piece | None:
@@ -109,7 +122,7 @@ class Document:
         if always or after != self.project:
             notes = sum(len(part.notes) for part in self.piece.song.parts) if self.piece else 0
             most = max(min(_NOTES_IN_HISTORY // (notes + 1), _MOST_STEPS), _LEAST_STEPS)
-            self.undo_steps = [*self.undo_steps[1 - most :], Step(label, self.project)]
+            self.undo_steps = [*self.undo_steps[1 - most :], Step(label, self.project, self.selection)]
             self.redo_steps = []
             self.revision += 1
         self._become(after, selection)
@@ -127,7 +140,7 @@ class Document:
     def amend(self, edit: Edit, *, is_work: bool) -> None:
         """Change the present and all of history alike, so that undo cannot take it away: for takes and detections."""
         for steps in (self.undo_steps, self.redo_steps):
-            steps[:] = [Step(label, edit(project)) for label, project in steps]
+            steps[:] = [step._replace(project=edit(step.project)) for step in steps]
         if is_work:
             self.revision += 1
         else:
@@ -161,27 +174,22 @@ class Document:
 
     def _travel(self, source: list[Step], destination: list[Step]) -> None:
         if source:
-            label, project = source.pop()
-            destination.append(Step(label, self.project))
+            label, project, selection = source.pop()
+            destination.append(Step(label, self.project, self.selection))
             self.revision += 1
-            self._become(project)
+            self._become(project, selection if project.shown != self.project.shown else None)
 
     def _become(self, project: Project, selection: Selection | None = None, *, flipped: bool = False) -> None:
-        """While the content is shown, its bars and the selected bars are the same."""
+        """The content's bars are selected when it comes into sight."""
         before, self.project = self.project, project
         if project.shown != before.shown:
-            self._previous, self.chosen_part, self.selection = before.shown, None, Selection()
-            self.comparing = flipped
-        content = project.content if project.content and project.content.piece == project.shown else None
-        newly_in_sight = content != before.content or project.shown != before.shown
-        if content and newly_in_sight and content.bars != self.selection.bars:
-            self.selection = Selection(bars=content.bars)
+            self._previous, self.chosen_part, self.comparing = before.shown, None, flipped
+            content = project.content
+            self.selection = Selection(bars=content.bars if content and content.piece == project.shown else None)
         self.selection = selection or self.selection
         piece, bars = self.piece, self.selection.bars
         if not piece or (bars and bars.stop > piece.song.bar_count):
             self.selection = Selection()
-        if content and content.bars != self.selection.bars:
-            self.project = replace(project, content=Excerpt(content.piece, self.selection.bars))
         self._announce()
 
     def _announce(self) -> None:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from melograft import analyse, graft, parse_form, read_midi
-from melograft.engine.editing import takes
+from melograft.engine.jobs import batches
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.project import Excerpt, KeptForm, Piece, Project
 from melograft.engine.music.time import Metre
@@ -95,8 +95,8 @@ def test_the_window_the_command_line_and_the_api_give_one_take_with_its_pickup(m
     melograft(f"graft grace.mid --form period -o take.mid {typed}")
     sheet, form = analyse(read_midi("grace.mid")), parse_form("period")
     project = Project((Piece(1, sheet),), 1, Excerpt(1, bars), KeptForm("Period", form))
-    ordered = takes.order(project, 0, 0)
-    in_window = takes.piece_for(next(ordered.job()), ordered, project, 2)
+    batch = batches.for_project(project, 0, 0)
+    in_window = batches.piece_for(next(batch.job()), batch, project, 2)
     by_api = next(graft(sheet.excerpt(bars) if bars else sheet, "period")).sheet
     written = read_midi("take.mid")
     assert played(written.parts[0].notes) == played(in_window.sheet.tune) == played(by_api.tune)

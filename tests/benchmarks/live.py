@@ -16,11 +16,12 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from melograft.engine.jobs.model_process import ModelProcess
 from melograft.engine.live.installed import usual_soundfont
 from melograft.engine.music.project import Excerpt
 from melograft.resources.examples import example_paths
 from melograft.ui.live.player import Player
-from melograft.ui.models import ModelProcess
+from melograft.ui.threads import MainThread
 from melograft.ui.window import Window
 from tests.engine.live.tunes import part, song
 from tests.hearing import RATE
@@ -64,9 +65,9 @@ def keep_busy(window):
         if window.editor.view.right >= window.session.piece.song.end:
             window.editor.view.zoom(2, 0)
         window.editor.view.scroll(8 if counts["frames"] // 60 % 2 else -8, 0)
-        if not window.studio.generating:
+        if not window.jobs.generating:
             counts["grafts"] += 1
-            window.studio.graft(Excerpt(reference.id), Excerpt(content.id))
+            window.jobs.graft(Excerpt(reference.id), Excerpt(content.id))
 
     QTimer(window, interval=16, timeout=work).start()
     return counts
@@ -155,7 +156,7 @@ def main():
     import tests.conftest  # noqa: F401
 
     app = QApplication([])
-    with closing(ModelProcess()) as models:
+    with closing(ModelProcess(MainThread().call_soon)) as models:
         window = Window(models)  # with no server of its own, so that only the measured player sounds
         window.start(example_paths()[:2])
         window.show()

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -18,19 +19,23 @@ from time import perf_counter
 import numpy as np
 import typer
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from melograft.desktop import favour_frames
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.project_file import ProjectFile
+from melograft.engine.editing.strips import with_strip
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.midi_out import write_midi
+from melograft.engine.jobs.model_process import ModelProcess
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.project import Excerpt
 from melograft.engine.music.song import Song
-from melograft.engine.music.time import Timeline
+from melograft.engine.music.time import Metre, Timeline
 from melograft.resources.examples import example_paths
-from melograft.ui.models import ModelProcess
+from melograft.ui.panels.header import METRES
+from melograft.ui.threads import MainThread
 from melograft.ui.window import Window
 
 # Both programs end just after their window's first paint.
@@ -77,10 +82,51 @@ class Pulse(QTimer):
         self._longest, self._last = max(self._longest, now - self._last), now
 
 
-def settle(window):
-    wait_until(lambda: not (window.studio.activity or window.studio.generating or window.files.reading))
-    until = perf_counter() + 0.03
+def settle(window, seconds=0.03):
+    wait_until(lambda: window.jobs.idle and not (window.files.reading or window.files.busy))
+    until = perf_counter() + seconds
     wait_until(lambda: perf_counter() > until)
+
+
+def stall(window, pulse, command, seconds=0.03):
+    """The longest, from the command until all that it set going has ended."""
+    pulse.longest_ms()
+    command()
+    settle(window, seconds)
+    return pulse.longest_ms()
+
+
+def file_stalls(window, pulse, project):
+    window.document.file = ProjectFile.at(project)  # so that no dialog asks where
+    return {
+        "saving": stall(window, pulse, window.files.save.trigger),
+        "reopening": stall(window, pulse, lambda: window.files.open_paths([project])),
+    }
+
+
+def edit_stalls(window, pulse):
+    """Each edit is given time for its autosave, and is then undone."""
+    actions = {action.text(): action.trigger for action in window.findChildren(QAction)}
+    four_bars = partial(window.document.select, Selection(bars=range(4, 8)))
+    edits = {
+        "duplicating four bars": (four_bars, actions["Duplicate"]),
+        "deleting four bars": (four_bars, actions["Delete"]),
+        "moving the whole tune": (actions["Select All"], actions["Up a Semitone"]),
+        "quantising the whole tune": (actions["Select All"], actions["Quantise"]),
+        "transposing everything": (four_bars, actions["Transpose Everything Up"]),
+        "muting a part": (four_bars, lambda: window.session.apply("Mute", partial(with_strip, part=1, muted=True))),
+        "another metre": (four_bars, lambda: window.header.metre.activated.emit(METRES.index(Metre(2, 4)))),
+    }
+    stalls = {"selecting": 0, "undoing": 0}
+    for name, (select, edit) in edits.items():
+        stalls["selecting"] = max(stalls["selecting"], stall(window, pulse, select))
+        stalls[name] = stall(window, pulse, edit, 1.5)
+        stalls["undoing"] = max(stalls["undoing"], stall(window, pulse, window.document.undo))
+    return stalls
+
+
+def report(subject, stalls):
+    print(f"Longest stall, {subject}:", "; ".join(f"{name} {ms:.0f} ms" for name, ms in stalls.items()))
 
 
 def open_song(window, path):
@@ -135,15 +181,15 @@ def peak_megabytes(models):
     return sum(int(re.search(r"VmHWM:\s+(\d+)", report)[1]) for report in reports) // 1024
 
 
-def main(songs: Path, usual: int = 20):
+def main(songs: Path, usual: int = 20, notes: list[int] = (50_000, 200_000), launches: int = 7):
     folder = tempfile.TemporaryDirectory()
     os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = folder.name
-    runs = [(seconds_to_appear(EMPTY), seconds_to_appear(OURS)) for _ in range(8)][1:]
+    runs = [(seconds_to_appear(EMPTY), seconds_to_appear(OURS)) for _ in range(launches + 1)][1:]
     empty, ours = map(median, zip(*runs, strict=True))
     print(f"Window appears: {ours * 1000:.0f} ms, {ours / empty:.1f}x an empty one's {empty * 1000:.0f} ms")
 
     QApplication([])
-    with closing(ModelProcess()) as models:
+    with closing(ModelProcess(MainThread().call_soon)) as models:
         window, pulse = Window(models), Pulse()
         window.start([])
         window.show()
@@ -158,40 +204,22 @@ def main(songs: Path, usual: int = 20):
         print(f"Notes drawn: {median(drawn):.0f} ms, at worst {max(drawn):.0f}")
         print(f"Melody lit: {median(lit):.0f} ms, at worst {max(lit):.0f}")
         *_, content, reference = window.document.project.songs
-        window.studio.graft(Excerpt(reference.id), Excerpt(content.id))
+        window.jobs.graft(Excerpt(reference.id), Excerpt(content.id))
         settle(window)
         for _ in window.document.project.takes:
             window.takes.step(1)
             settle(window)
         stalls["grafting and stepping through takes"] = pulse.longest_ms()
         print(f"Memory at its peak, window and models: {peak_megabytes(models)} MB")
-        project = Path(folder.name, "songs.melograft")
-        window.document.file = ProjectFile.at(project)  # so that no dialog asks where
-        for doing, command in (
-            ("saving", window.files.save.trigger),
-            ("reopening", lambda: window.files.open_paths([project])),
-        ):
-            pulse.longest_ms()
-            command()
-            settle(window)
-            stalls[f"{doing} that project"] = pulse.longest_ms()
+        report(f"{usual} usual songs", stalls | file_stalls(window, pulse, Path(folder.name, "songs.melograft")))
 
-        for notes in (50_000, 200_000):
-            write_midi(long_song(notes), path := Path(folder.name, f"{notes}.mid"))
-            pulse.longest_ms()
-            open_song(window, path)
-            stalls[f"opening {notes:,} notes"] = pulse.longest_ms()
-            print(f"Frames a second at {notes:,} notes: {time_frames(window)}")
+        for count_of_notes in notes:
+            write_midi(long_song(count_of_notes), path := Path(folder.name, f"{count_of_notes}.mid"))
+            stalls = {"opening": stall(window, pulse, partial(open_song, window, path))}
+            print(f"Frames a second at {count_of_notes:,} notes: {time_frames(window)}")
             window.editor.view.open_on(window.document.piece)
-            window.document.select(Selection(bars=range(4, 8)))
-            settle(window)
-            pulse.longest_ms()
-            window.editing.on_notes[3].trigger()
-            until = perf_counter() + 1.5  # long enough for an autosave
-            wait_until(lambda: perf_counter() > until)  # noqa: B023
-            settle(window)
-            stalls[f"editing {notes:,} notes"] = pulse.longest_ms()
-        print("Longest stall:", "; ".join(f"{name} {ms:.0f} ms" for name, ms in stalls.items()))
+            stalls |= edit_stalls(window, pulse) | file_stalls(window, pulse, path.with_suffix(".melograft"))
+            report(f"{count_of_notes:,} notes", stalls)
         print(f"Memory by then: {peak_megabytes(models)} MB")
         window.document.reset(window.document.project)
         window.close()

@@ -5,14 +5,15 @@ from contextlib import closing
 
 import pytest
 
-from melograft.ui.models import ModelProcess
+from melograft.engine.jobs.model_process import ModelProcess
+from melograft.ui.threads import MainThread
 from melograft.ui.window import Window
 from tests.ui.driving import Composer
 
 
 @pytest.fixture(scope="session")
 def models(qapp):
-    with closing(ModelProcess()) as process:
+    with closing(ModelProcess(MainThread().call_soon)) as process:
         yield process
 
 

@@ -34,8 +34,8 @@ class Composer:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def wait_for_models(self):
-        files, studio = self.window.files, self.window.studio
-        self.wait_until(lambda: not (files.busy or files.reading or studio.activity or studio.generating))
+        files, jobs = self.window.files, self.window.jobs
+        self.wait_until(lambda: jobs.idle and not (files.busy or files.reading))
         QApplication.processEvents()
 
     # Places

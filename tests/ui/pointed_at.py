@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from melograft.ui.models import ModelProcess
+from melograft.engine.jobs.model_process import ModelProcess
+from melograft.ui.threads import MainThread
 from melograft.ui.window import Window
 
 if __name__ == "__main__":
     app = QApplication([])
-    with closing(ModelProcess()) as models:
+    with closing(ModelProcess(MainThread().call_soon)) as models:
         window, told = Window(models), set()
         window.start([Path(name) for name in sys.argv[1:]])
         window.show()

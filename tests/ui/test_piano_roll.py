@@ -28,7 +28,7 @@ def beat(composer):
 
 def test_a_drag_moves_a_note_sounds_it_and_is_one_undo_step(composer):
     before, sounded = tune(composer), []
-    composer.window.session.touched.connect(lambda pitch, _: sounded.append(pitch))
+    composer.view.audition_wanted.connect(lambda pitch, _: sounded.append(pitch))
     note = before[2]
     composer.drag(composer.note(note), composer.spot(note.onset + note.duration / 2 + beat(composer), note.pitch + 2))
     assert set(tune(composer)) - set(before) == {note._replace(onset=note.onset + beat(composer), pitch=note.pitch + 2)}
@@ -123,8 +123,8 @@ def test_the_melody_is_lit_and_the_other_parts_are_ghosts(composer, monkeypatch,
 
 def test_a_chord_that_cannot_be_read_is_named_and_changes_nothing(composer):
     composer.double_click(composer.bar(composer.editor.chords, 1, 0.2))
-    composer.type("Hx9")
-    assert "'Hx9'" in composer.message and not composer.document.undo_steps
+    composer.type("Cq9")
+    assert "'Cq9'" in composer.message and not composer.document.undo_steps
 
 
 def test_corrections_need_no_mouse(composer):

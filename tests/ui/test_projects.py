@@ -11,16 +11,18 @@ from melograft.engine.files.midi_out import write_midi
 from melograft.engine.files.project import read_project
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song
+from melograft.ui.user import data_folder
 
 WORKS_UNTIL_KILLED = """
 import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from melograft.ui.models import ModelProcess
+from melograft.engine.jobs.model_process import ModelProcess
+from melograft.ui.threads import MainThread
 from melograft.ui.window import Window
 
 app = QApplication([])
-window = Window(ModelProcess())
+window = Window(ModelProcess(MainThread().call_soon))
 window.start([Path(sys.argv[1])])
 window.generating.locks["rhythm"].trigger()
 window.session.edit("Rename", lambda piece: piece.renamed("Work of the night"))
@@ -37,7 +39,7 @@ def lock_something(composer):
 def test_work_comes_back_after_the_process_is_killed(composer, launch, tmp_path):
     home = tmp_path / "song.melograft"
     composer.save_as(home)
-    saved, recovery = home.read_bytes(), composer.window.session.folder / "Recovery"
+    saved, recovery = home.read_bytes(), data_folder() / "Recovery"
     with subprocess.Popen([sys.executable, "-c", WORKS_UNTIL_KILLED, home]) as doomed:
         try:
             composer.wait_until(lambda: any(note.stat().st_size for note in recovery.glob("*.home")))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 
 from melograft.engine.files.project import read_project, write_project
 from melograft.ui import storage
+from melograft.ui.user import data_folder
 
 
 def rename(composer, title):
@@ -105,7 +106,7 @@ def test_a_recovery_copy_is_offered_whenever_its_project_is_opened(composer, lau
         assert composer.piece.title == title and title_in(path) == "Ode to Joy"
     save(composer)
     assert title_in(path) == "Lost" and composer.quit()
-    assert not list(composer.window.session.folder.glob("Recovery/*"))
+    assert not list(data_folder().glob("Recovery/*"))
 
 
 def test_a_recovery_copy_does_not_replace_what_was_saved_after_the_crash(composer, launch, path):
@@ -123,7 +124,7 @@ def test_a_recovery_copy_follows_its_project_and_can_be_discarded(composer, laun
     rename(composer, "Lost")
     crash(composer)
     composer = launch(path.rename(path.with_stem("moved")), answers=["Discard"])
-    assert composer.piece.title == "Ode to Joy" and not list(composer.window.session.folder.glob("Recovery/dead*"))
+    assert composer.piece.title == "Ode to Joy" and not list(data_folder().glob("Recovery/dead*"))
 
 
 def test_the_last_project_reopens_at_launch(launch, path, examples):

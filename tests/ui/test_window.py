@@ -124,7 +124,7 @@ def test_the_same_tune_goes_into_the_minor(composer):
     before = composer.piece.sheet
     composer.click(composer.window.brief.methods["reharmonise"])
     composer.press("G")
-    assert "Type the new chords" in composer.message and not composer.window.studio.generating
+    assert "Type the new chords" in composer.message and not composer.window.jobs.generating
     composer.choose(composer.window.brief.key, "D minor")
     composer.press("G")
     composer.wait_for_models()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from melograft.engine.editing import corrections, timing
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
+from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.form import Relation
 from melograft.engine.music.instruments import part_names
 from melograft.engine.music.project import Piece
@@ -18,7 +19,6 @@ from melograft.ui.piano_roll.phrases import phrase_at, relabelling
 from melograft.ui.piano_roll.view import View
 from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 from melograft.ui.wording import menu_text
 
 _ECHOES = {
@@ -30,9 +30,9 @@ _ECHOES = {
 
 
 class CorrectionCommands(Commands):
-    def __init__(self, window: QWidget, session: Session, studio: Studio, view: View, parts: PartList) -> None:
+    def __init__(self, window: QWidget, session: Session, jobs: JobQueue, view: View, parts: PartList) -> None:
         super().__init__(window, session)
-        self._studio, self._view, self._parts = studio, view, parts
+        self._jobs, self._view, self._parts = jobs, view, parts
         on_selection, when_read = (partial(self.command, needs=n) for n in (Needs.SELECTION, Needs.READ_PIECE))
         self.melody = QMenu("The Melody Is In", window)
         self.melody.aboutToShow.connect(self._list_parts)
@@ -123,4 +123,4 @@ class CorrectionCommands(Commands):
 
     def _read_again(self) -> None:
         self.session.edit("Read again", corrections.uncorrected)
-        self._studio.try_again()
+        self._jobs.try_again()

@@ -95,7 +95,7 @@ class EditCommands(Commands):
 
     def _sound_selection(self) -> None:
         for note in edits.picked(self.piece.song, self.document.selected_notes)[:1]:
-            self.session.touched.emit(note.pitch, note.velocity)
+            self._view.audition_wanted.emit(note.pitch, note.velocity)
 
     def _selection_as_clipping(self) -> edits.Clipping | None:
         ids = self.document.selected_notes
@@ -152,7 +152,7 @@ class EditCommands(Commands):
         ask(self.window, "Select bars", "Which bars? For example 9-16.", self._select_bars)
 
     def _select_bars(self, text: str) -> None:
-        with self.session.reporting():
+        with self.session.messages.command():
             typed, piece = parse_bars(text), self.piece
             bars = range(typed.start + piece.lead_in, typed.stop + piece.lead_in)
             if bars.stop > piece.song.bar_count:

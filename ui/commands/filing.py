@@ -16,6 +16,7 @@ from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
 from melograft.engine.files.midi_in import MIDI_SUFFIXES, printable, read_midi
 from melograft.engine.files.project import PROJECT_SUFFIX
+from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.resources.examples import example_paths
@@ -25,7 +26,7 @@ from melograft.ui.live.daw import export_actions
 from melograft.ui.prompts import choose_files, fill_menu
 from melograft.ui.session import Session
 from melograft.ui.storage import Storage, is_project
-from melograft.ui.studio import Studio
+from melograft.ui.user import Settings
 from melograft.ui.wording import menu_text
 
 Standard = QKeySequence.StandardKey
@@ -36,23 +37,26 @@ _FIRST_EXAMPLE = "Greensleeves"
 class FileCommands(Commands):
     window_wanted = Signal(object)  # for the project at this path
 
-    def __init__(self, window: QWidget, session: Session, studio: Studio) -> None:
+    def __init__(self, window: QWidget, session: Session, jobs: JobQueue, settings: Settings) -> None:
         super().__init__(window, session)
+        self._settings = settings
         storage = self.storage = Storage(window, session, self._usual_folder)
-        storage.leaving.connect(studio.drop_everything)
+        storage.leaving.connect(jobs.clear)
         storage.used.connect(self._remember_project)
         self.reading = 0  # how many sets of MIDI files are on their way
         self.busy = False  # with a project's file
         self._closing = False
         self._waiting: list[Callable[[], object]] = []
-        self._background = Background(self, session.warned.emit)
+        self._background = Background(self, session.messages.warned.emit)
         always = partial(self.command, needs=Needs.NOTHING)
         self.open = always("Open…", self._ask_what_to_open, Standard.Open, picture="plus")
         self.save = always("Save Project", partial(self._in_turn, storage.save), Standard.Save)
         self.examples = always("Add the Example Songs", lambda: self.open_paths(example_paths()))
         self.recent = QMenu("Open Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        self.exports = export_actions(window, self.heard, self._opened, session.told.emit, session.warned.emit)
+        self.exports = export_actions(
+            window, self.heard, self._opened, session.messages.told.emit, session.messages.warned.emit
+        )
         self.menu = QMenu("&File", window)
         fill_menu(
             self.menu,
@@ -142,7 +146,7 @@ class FileCommands(Commands):
         self._waiting = [command for command in self._waiting if command != self._close]  # asked once is enough
 
     def _new(self) -> None:
-        self.session.succeeded.emit()
+        self.session.messages.cleared.emit()
         self.storage.new()
 
     def _open(self, paths: list[Path]) -> None:
@@ -150,7 +154,7 @@ class FileCommands(Commands):
             self.reading -= 1
             self._add_songs(songs)
 
-        self.session.succeeded.emit()  # now, so that the warnings about these files stay
+        self.session.messages.cleared.emit()  # now, so that the warnings about these files stay
         if self._open_projects(paths):
             self.reading += 1
             self._background.run(partial(_read_songs, paths), arrive)
@@ -165,16 +169,16 @@ class FileCommands(Commands):
         return True
 
     def _reopen_last(self) -> None:
-        for last in self.session.remembered("project"):
-            self.session.settings.remove("project")  # so that one that cannot be opened is tried only once
-            self.session.settings.sync()
+        for last in self._settings.remembered("project"):
+            self._settings.remove("project")  # so that one that cannot be opened is tried only once
+            self._settings.sync()
             self.storage.open(Path(last))
 
     def _add_songs(self, outcomes: dict[Path, Song | str]) -> None:
         songs = {path: song for path, song in outcomes.items() if isinstance(song, Song)}
         for outcome in outcomes.values():
             if isinstance(outcome, str):
-                self.session.warned.emit(outcome)
+                self.session.messages.warned.emit(outcome)
         self.document.add_songs("Open", list(songs.values()))
         self._remember([path for path in songs if path not in example_paths()])
 
@@ -186,25 +190,25 @@ class FileCommands(Commands):
         self.open_paths(choose_files(dialog))
 
     def _usual_folder(self) -> Path:
-        folders = [*(Path(path).parent for path in self.session.remembered("recent")), user_music_path(), Path.home()]
+        folders = [*(Path(path).parent for path in self._settings.remembered("recent")), user_music_path(), Path.home()]
         return next(filter(Path.is_dir, folders), Path())
 
     def _remember_project(self, path: Path) -> None:
-        self.session.remember("project", [str(path.resolve())], 1)
+        self._settings.remember("project", [str(path.resolve())], 1)
         self._remember([path])
 
     def _remember(self, paths: list[Path]) -> None:
         """Exports refuse every file that was ever opened. The list is the user's own, so projects hold no paths."""
         names = [str(path.resolve()) for path in paths]
-        self.session.remember("recent", names, _MOST_RECENT)
-        self.session.remember("opened", names, _MOST_PROTECTED)
+        self._settings.remember("recent", names, _MOST_RECENT)
+        self._settings.remember("opened", names, _MOST_PROTECTED)
 
     def _opened(self) -> list[Path]:
-        return [*map(Path, self.session.remembered("opened")), *example_paths()]
+        return [*map(Path, self._settings.remembered("opened")), *example_paths()]
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        for path in map(Path, self.session.remembered("recent")):
+        for path in map(Path, self._settings.remembered("recent")):
             self.recent.addAction(menu_text(printable(path.name)), partial(self.open_paths, [path]))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)

@@ -7,17 +7,18 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from melograft.engine.editing import locks
+from melograft.engine.editing import choices, locks
 from melograft.engine.files.midi_in import printable
-from melograft.engine.music.project import Excerpt, KeptForm, Method, Piece, Project, Reference
+from melograft.engine.jobs.queue import JobQueue
+from melograft.engine.music.project import Excerpt, KeptForm, Method, Piece, Reference
 from melograft.engine.music.take import Locks
 from melograft.engine.music.typed import parse_form
 from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.form_actions import FormActions
 from melograft.ui.panels.slots import fill_with_sources
 from melograft.ui.panels.takes import TakeList
 from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 
 _METHODS = {
     Method.GRAFT: "Graft: Another Form",
@@ -32,24 +33,26 @@ _LOCKS: dict[locks.BarLock, tuple[str, str]] = {
 
 
 class GenerateCommands(Commands):
-    def __init__(self, window: QWidget, session: Session, studio: Studio, takes: TakeList) -> None:
+    def __init__(self, window: QWidget, session: Session, jobs: JobQueue, forms: FormActions, takes: TakeList) -> None:
         super().__init__(window, session)
-        self._studio, self._takes = studio, takes
+        self._jobs, self._form_actions = jobs, forms
         self.before_generating: Callable[[], bool] = lambda: True
         always, on_take = partial(self.command, needs=Needs.NOTHING), partial(self.command, needs=Needs.TAKE)
-        self.generate = self.command("Generate Four Takes", partial(self._when_ready, studio.generate), "G")
+        self.generate = self.command("Generate Four Takes", partial(self._when_ready, jobs.generate), "G")
         self.regenerate = self.command(
-            "Regenerate Selection", partial(self._when_ready, studio.regenerate), "Shift+G", needs=Needs.SELECTION
+            "Regenerate Selection", partial(self._when_ready, jobs.regenerate), "Shift+G", needs=Needs.SELECTION
         )
-        self.cancel = always("Cancel Generating", studio.cancel)
+        self.cancel = always("Cancel Generating", jobs.cancel)
         self.methods = {method: always(text, partial(self._choose, method)) for method, text in _METHODS.items()}
         self.locks = {kind: self.command(text, partial(self._lock, kind), key) for kind, (text, key) in _LOCKS.items()}
         self.forms = QMenu("Graft a Form", window)
-        self.forms.aboutToShow.connect(lambda: fill_with_sources(self.forms, session, session.graft_onto_content))
+        self.forms.aboutToShow.connect(
+            lambda: fill_with_sources(self.forms, session, forms.graft_onto_content, forms.shelved)
+        )
         self.type_form = always("Type a Form…", self._ask_for_form, "Ctrl+Shift+F", picture="plus")
-        self.use_as_form = self.command("Use as the Form", lambda: session.use_as_form(self._excerpt))
+        self.use_as_form = self.command("Use as the Form", lambda: forms.use(self._excerpt))
         self.keep = self.command(
-            "Keep the Form on the Shelf", lambda: session.keep_on_shelf(self._excerpt), needs=Needs.READ_PIECE
+            "Keep the Form on the Shelf", lambda: forms.keep_on_shelf(self._excerpt), needs=Needs.READ_PIECE
         )
         self.previous = always("Previous Take", partial(takes.step, -1), "[", picture="previous")
         self.next = always("Next Take", partial(takes.step, 1), "]", picture="next")
@@ -78,13 +81,13 @@ class GenerateCommands(Commands):
                 self.command("Rename…", self._ask_for_name, "F2"),
             ],
         )
-        session.graft_wanted.connect(self._graft)
-        studio.changed.connect(self.refresh)
+        forms.graft_wanted.connect(self._graft)
+        jobs.listeners.append(self.refresh)
 
     def refresh(self) -> None:
         super().refresh()
         project, piece, selection = self.document.project, self.document.piece, self.document.selection
-        self.cancel.setEnabled(self._studio.generating)
+        self.cancel.setEnabled(self._jobs.generating)
         self.flip.setEnabled(self.document.other is not None)
         for action in (self.previous, self.next, self.starred_only):
             action.setEnabled(bool(project.takes))
@@ -99,28 +102,23 @@ class GenerateCommands(Commands):
 
     def _when_ready(self, generate: Callable[[], None]) -> None:
         if self.before_generating():
-            generate()
+            with self.session.messages.command():
+                generate()
 
     def _graft(self, reference: Reference, content: Excerpt) -> None:
-        self._when_ready(partial(self._studio.graft, reference, content))
+        self._when_ready(partial(self._jobs.graft, reference, content))
 
     def _offer_forms(self) -> None:
         self.forms.popup(self.window.mapToGlobal(self.window.rect().center() / 2))
 
     def _choose(self, method: Method) -> None:
-        self.session.apply("Choose method", lambda project: replace(project, method=method))
+        self.session.apply("Choose method", partial(choices.with_method, method=method))
 
     def _lock(self, kind: locks.BarLock) -> None:
         self._relock("Lock", lambda piece: locks.toggled(piece, self.document.selection, kind))
 
     def _relock(self, label: str, edit: Callable[[Piece], Piece]) -> None:
-        """Locks are for varying, so the piece that has them becomes the content of a variation."""
-
-        def locked(project: Project) -> Project:
-            method = Method.VARY if project.method is Method.GRAFT else project.method
-            return replace(project.changed(self.piece.id, edit), content=self._excerpt, method=method)
-
-        self.session.apply(label, locked)
+        self.session.apply(label, partial(choices.relocked, content=self._excerpt, relock=edit))
 
     def _ask_for_form(self) -> None:
         prompt = (
@@ -129,11 +127,11 @@ class GenerateCommands(Commands):
         ask(self.window, "Type a form", prompt, self._shelve_typed)
 
     def _shelve_typed(self, text: str) -> None:
-        with self.session.reporting():
+        with self.session.messages.reporting():
             form = KeptForm(printable(text), parse_form(text))
-            self.session.use_as_form(form)
-            if form not in self.session.shelf.forms.values():
-                self.session.keep_on_shelf(form)
+            self._form_actions.use(form)
+            if form not in self._form_actions.shelf.forms.values():
+                self._form_actions.keep_on_shelf(form)
 
     def _ask_for_name(self) -> None:
         rename = self.session.on_answer("Rename", lambda piece, text: piece.renamed(printable(text) or piece.title))

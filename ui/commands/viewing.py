@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
-from melograft.engine.editing import jobs
+from melograft.engine.jobs import work
+from melograft.engine.jobs.queue import JobQueue
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.attention import AttentionDialog
 from melograft.ui.piano_roll.editor import Editor
@@ -15,8 +16,8 @@ from melograft.ui.piano_roll.roll import Tool
 from melograft.ui.piano_roll.view import GUTTER
 from melograft.ui.prompts import fill_menu
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 from melograft.ui.theme import THEMES, apply_theme
+from melograft.ui.user import Settings
 from melograft.ui.widgets import column, label, row
 
 _POINTER = {
@@ -31,16 +32,16 @@ _POINTER = {
 _SHORTCUT_COLUMNS = (("Edit",), ("Takes", "Play"), ("File", "Song", "View", "Pointer"))
 
 
-def chosen_theme(session: Session) -> str:
+def chosen_theme(settings: Settings) -> str:
     """Dark, unless the composer or their desktop has asked for light."""
     usual = "Light" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light else "Dark"
-    return name if (name := str(session.settings.value("theme"))) in THEMES else usual
+    return name if (name := str(settings.value("theme"))) in THEMES else usual
 
 
 class ViewCommands(Commands):
-    def __init__(self, window: QWidget, session: Session, studio: Studio, editor: Editor) -> None:
+    def __init__(self, window: QWidget, session: Session, jobs: JobQueue, editor: Editor, settings: Settings) -> None:
         super().__init__(window, session)
-        self._studio, self._editor = studio, editor
+        self._jobs, self._editor, self._settings = jobs, editor, settings
         always = partial(self.command, needs=Needs.NOTHING)
         self.tools = [
             always(f"{tool.capitalize()} Tool", partial(setattr, editor.roll, "tool", tool), str(key), picture=tool)
@@ -52,7 +53,7 @@ class ViewCommands(Commands):
             for action in choices:
                 group.addAction(action).setCheckable(True)
         self.tools[0].setChecked(True)
-        self.themes[chosen_theme(session)].setChecked(True)
+        self.themes[chosen_theme(settings)].setChecked(True)
         self.fit = self.command("Zoom to Fit", self._fit, "F", picture="fit")
         self.attention = self.command(
             "Attention Matrices", self._ask_for_attention, needs=Needs.READ_PIECE, picture="matrix"
@@ -70,7 +71,7 @@ class ViewCommands(Commands):
         self.help.addAction(always("Keyboard Shortcuts", self._list_shortcuts, "?", "F1"))
 
     def _choose_theme(self, name: str) -> None:
-        self.session.settings.setValue("theme", name)
+        self._settings.setValue("theme", name)
         apply_theme(name)
 
     def _zoom(self, factor: float) -> None:
@@ -85,9 +86,9 @@ class ViewCommands(Commands):
 
     def _ask_for_attention(self) -> None:
         piece = self.piece
-        self._studio.ask(
+        self._jobs.ask(
             "Reading the attention…",
-            partial(jobs.attention, piece.sheet),
+            partial(work.attention, piece.sheet),
             lambda matrices: AttentionDialog(self.window, piece, matrices).show(),
         )
 

@@ -1,6 +1,6 @@
 """The panel that asks for takes: the method, its sources, and the limits that the takes must keep."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -12,17 +12,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from melograft.engine.editing import locks
+from melograft.engine.editing import choices, locks
 from melograft.engine.errors import EngineError
+from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.project import Method, Project
 from melograft.engine.music.take import Brief, ChordSource, Pattern
 from melograft.engine.music.typed import chords_text, parse_chords, parse_pitch_range
 from melograft.ui.commands.generating import GenerateCommands
+from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import icon
 from melograft.ui.panels.slots import ContentSlot, FormSlot
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 from melograft.ui.widgets import KEYS, column, combo, control, label, push_button, row, slider
 
 _METHODS = {
@@ -38,22 +39,22 @@ _CHORD_SOURCES = {
 
 
 class BriefPanel(QWidget):
-    def __init__(self, session: Session, studio: Studio, commands: GenerateCommands) -> None:
+    def __init__(self, session: Session, jobs: JobQueue, forms: FormActions, commands: GenerateCommands) -> None:
         super().__init__()
-        self._session, self._studio, self._commands = session, studio, commands
+        self._session, self._jobs, self._commands = session, jobs, commands
         self._shown_brief: Brief | None = None
-        self._make_controls()
+        self._make_controls(forms)
         self._lay_out()
         commands.before_generating = self.commit_text
-        studio.changed.connect(self._refresh)
+        jobs.listeners.append(self._refresh)
 
-    def _make_controls(self) -> None:
+    def _make_controls(self, forms: FormActions) -> None:
         session, commands = self._session, self._commands
         self.methods = {
             method: push_button(commands.methods[method], name, "segment") for method, (name, _) in _METHODS.items()
         }
         self.explanation = label(role="dim", wrap=True)
-        self.content, self.form = ContentSlot(session), FormSlot(session, commands.type_form)
+        self.content, self.form = ContentSlot(session), FormSlot(session, forms, commands.type_form)
         self.freedom = slider("Close to free", "From as close to the content as can be, to wholly new material", 100)
         self.freedom.valueChanged.connect(lambda value: self._change("Change freedom", freedom=value / 100))
         self.chord_source = combo("Chords of the takes", list(_CHORD_SOURCES.values()), "As typed")
@@ -79,9 +80,9 @@ class BriefPanel(QWidget):
         self.regenerate = push_button(commands.regenerate, "Regenerate selection")
         self.generate = control(QPushButton(icon("generate", "#ffffff"), ""), "Generate or cancel")
         self.generate.setProperty("role", "primary")
-        self.generate.clicked.connect(self._session.hands_off)  # or the next shortcut would be typed into a field
+        self.generate.clicked.connect(self._session.focus_released)  # or the next shortcut would be typed into a field
         self.generate.clicked.connect(
-            lambda: (commands.cancel if self._studio.generating else commands.generate).trigger()
+            lambda: (commands.cancel if self._jobs.generating else commands.generate).trigger()
         )
 
     def _lay_out(self) -> None:
@@ -121,7 +122,7 @@ class BriefPanel(QWidget):
             chords = parse_chords(typed) if typed else untyped
             self._change("Type limits", chords=chords, pitch_range=parse_pitch_range(limits) if limits else None)
         except EngineError as error:
-            self._session.warned.emit(str(error))
+            self._session.messages.warned.emit(str(error))
             return False
         return True
 
@@ -129,11 +130,11 @@ class BriefPanel(QWidget):
         field = control(QLineEdit(placeholderText=placeholder), name, tooltip)
         field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         field.editingFinished.connect(self.commit_text)
-        field.returnPressed.connect(self._session.hands_off)
+        field.returnPressed.connect(self._session.focus_released)
         return field
 
     def _change(self, name: str, **changes: Any) -> None:
-        self._session.apply(name, lambda project: replace(project, brief=replace(project.brief, **changes)))
+        self._session.apply(name, partial(choices.with_brief, **changes))
 
     def _refresh(self) -> None:
         project = self._session.document.project
@@ -150,9 +151,9 @@ class BriefPanel(QWidget):
         self.lock_summary.setText(
             f"Locked: {locked}."[:160] if locked else "Locks cover the selection, or with none, every bar."
         )
-        self.generate.setText("Cancel" if self._studio.generating else "Generate 4 takes")
-        self.generate.setToolTip("Esc" if self._studio.generating else "G")
-        self.generate.setEnabled(content is not None or self._studio.generating)
+        self.generate.setText("Cancel" if self._jobs.generating else "Generate 4 takes")
+        self.generate.setToolTip("Esc" if self._jobs.generating else "G")
+        self.generate.setEnabled(content is not None or self._jobs.generating)
         if project.brief != self._shown_brief:
             self._show_brief(project)
 

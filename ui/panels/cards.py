@@ -145,7 +145,7 @@ class CardList(QListWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed = self._pressed, None
         if pressed and pressed[0] < self.count():
-            self.session.hands_off.emit()
+            self.session.focus_released.emit()
             self.click(pressed[0], self.card_box(pressed[0]), pressed[1])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -173,7 +173,7 @@ class _Delegate(QStyledItemDelegate):
     def __init__(self, cards: CardList) -> None:
         super().__init__(cards)
         self._cards = cards
-        self.closeEditor.connect(cards.session.hands_off, Qt.ConnectionType.QueuedConnection)
+        self.closeEditor.connect(cards.session.focus_released, Qt.ConnectionType.QueuedConnection)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._cards.card_size

@@ -1,6 +1,5 @@
 """The shown piece's parts: which is the melody and how surely, mute and solo, and the sound of the part in hand."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,10 @@ from PySide6.QtCore import QPoint, QRectF, QSignalBlocker
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QWidget
 
-from melograft.engine.editing import corrections, jobs
+from melograft.engine.editing import corrections
+from melograft.engine.editing.strips import with_strip
+from melograft.engine.jobs import work
+from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names
 from melograft.engine.music.project import Aspect, Piece
 from melograft.ui import widgets
@@ -17,7 +19,6 @@ from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.cards import CardList
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 from melograft.ui.theme import INK, colours, font
 from melograft.ui.widgets import combo
 from melograft.ui.wording import counted
@@ -25,28 +26,15 @@ from melograft.ui.wording import counted
 _LEAST_CHANCE = 0.005
 
 
-def change_strip(session: Session, label: str, part: int, **changes: Any) -> None:
-    """Takes of one batch share a mix, so that they are compared on equal terms."""
-    if shown := session.piece:
-        mix = shown.mix.with_strip(part, replace(shown.mix.strip(part), **changes))
-        batch = shown.lineage and shown.lineage.batch
-
-        def mixed(piece: Piece) -> Piece:
-            sibling = piece.lineage and piece.lineage.batch == batch and len(piece.song.parts) == len(shown.song.parts)
-            return replace(piece, mix=mix) if piece is shown or sibling else piece
-
-        session.apply(label, lambda project: replace(project, pieces=tuple(map(mixed, project.pieces))))
-
-
 class PartList(CardList):
     """The likeliest melodies come first, so that the runner-up is never out of sight."""
 
     empty_text = "A song's parts appear here."
 
-    def __init__(self, session: Session, studio: Studio) -> None:
+    def __init__(self, session: Session, jobs: JobQueue) -> None:
         hint = "Click a part's note sign to make it the melody, of the selected bars if any. Click its name to edit it."
         super().__init__(session, "Parts", hint, 23)
-        self._studio = studio
+        self._jobs = jobs
         self._piece: Piece | None = None
         self._singers: set[int] = set()
         self.order: list[int] = []  # each row's part
@@ -64,7 +52,7 @@ class PartList(CardList):
                 self.session.apply("Correct melody", lambda project: project.changed(asked.id, edit))
                 self.session.document.choose_part(None)
 
-        self._studio.ask("Finding the tune in that part…", partial(jobs.line_of_part, asked.song, part), correct)
+        self._jobs.ask("Finding the tune in that part…", partial(work.line_of_part, asked.song, part), correct)
 
     def _refresh(self) -> None:
         before, piece = self._piece, self.session.piece
@@ -150,11 +138,11 @@ class PartList(CardList):
 
     def _mute(self, part: int) -> None:
         assert self._piece
-        change_strip(self.session, "Mute", part, muted=not self._piece.mix.strip(part).muted)
+        self.session.apply("Mute", partial(with_strip, part=part, muted=not self._piece.mix.strip(part).muted))
 
     def _solo(self, part: int) -> None:
         assert self._piece
-        change_strip(self.session, "Solo", part, solo=not self._piece.mix.strip(part).solo)
+        self.session.apply("Solo", partial(with_strip, part=part, solo=not self._piece.mix.strip(part).solo))
 
 
 def _verdict(piece: Piece, part: int) -> str:
@@ -182,7 +170,7 @@ class PartSound(QWidget):
         session.changed.connect(self._refresh)
 
     def _change(self, label: str, **changes: Any) -> None:
-        change_strip(self._session, label, self._session.part, **changes)
+        self._session.apply(label, partial(with_strip, part=self._session.part, **changes))
 
     def _refresh(self) -> None:
         piece, index = self._session.piece, self._session.part

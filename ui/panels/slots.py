@@ -1,19 +1,20 @@
 """The two slots of a graft, content and form. Each takes a drop, or opens a menu of the same choices."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from melograft.engine.editing import choices
+from melograft.engine.editing.document import Selection
 from melograft.engine.music.project import Excerpt, Method, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import RIGHT, rounded, write
+from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import paint_icon
 from melograft.ui.miniatures import paint_form
-from melograft.ui.panels.forms import shelved
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
 from melograft.ui.widgets import control
@@ -21,13 +22,13 @@ from melograft.ui.wording import counted, menu_text, tip
 
 
 def fill_with_sources(
-    menu: QMenu, session: Session, choose: Callable[[Reference], None], *, with_shelf: bool = True
+    menu: QMenu, session: Session, choose: Callable[[Reference], None], shelved: Sequence[Reference] = ()
 ) -> None:
     """The selection, the take that is shown, the songs and the shelf."""
     project, piece, bars = session.document.project, session.piece, session.selection.bars
     at_hand = [Excerpt(piece.id, bars)] if piece and (bars or piece.lineage) else []
     menu.clear()
-    for group in (at_hand, [Excerpt(song.id) for song in project.songs], shelved(session) if with_shelf else []):
+    for group in (at_hand, [Excerpt(song.id) for song in project.songs], shelved):
         for source in group:
             menu.addAction(menu_text(project.name_of(source)), partial(choose, source))
         menu.addSeparator()
@@ -104,33 +105,34 @@ class ContentSlot(Slot):
 
     def source(self) -> Excerpt | None:
         """Only a graft can start from a few bars; the other methods keep the whole piece."""
-        project = self.session.document.project
-        return (
-            project.content if project.method is Method.GRAFT or not project.content else Excerpt(project.content.piece)
-        )
+        document = self.session.document
+        content = document.content
+        return content if document.project.method is Method.GRAFT or not content else Excerpt(content.piece)
 
     def accepts(self, source: Reference) -> bool:
         return isinstance(source, Excerpt)
 
     def take(self, source: Reference) -> None:
         if isinstance(source, Excerpt):
-            self.session.apply("Choose content", lambda project: replace(project, shown=source.piece, content=source))
+            self.session.apply(
+                "Choose content", partial(choices.with_content, content=source), Selection(bars=source.bars)
+            )
 
     def fill_menu(self) -> None:
-        fill_with_sources(self.menu(), self.session, self.take, with_shelf=False)
+        fill_with_sources(self.menu(), self.session, self.take)
 
 
 class FormSlot(Slot):
-    def __init__(self, session: Session, type_form: QAction) -> None:
+    def __init__(self, session: Session, forms: FormActions, type_form: QAction) -> None:
         super().__init__(session, "Form", "Drop a song or a form here")
-        self._type_form = type_form
+        self._forms, self._type_form = forms, type_form
 
     def source(self) -> Reference | None:
         return self.session.document.project.reference
 
     def take(self, source: Reference) -> None:
-        self.session.use_as_form(source)
+        self._forms.use(source)
 
     def fill_menu(self) -> None:
-        fill_with_sources(self.menu(), self.session, self.take)
+        fill_with_sources(self.menu(), self.session, self.take, self._forms.shelved)
         self.menu().addAction(self._type_form)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDragMoveEv
 from melograft.engine.music.project import Excerpt, Piece
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import RIGHT, rounded, write
+from melograft.ui.form_actions import FormActions
 from melograft.ui.panels.cards import CardList
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, font
@@ -15,8 +16,9 @@ from melograft.ui.wording import counted
 class PieceList(CardList):
     """What song cards and take cards have in common."""
 
-    def __init__(self, session: Session, name: str, hint: str, card_height: int) -> None:
+    def __init__(self, session: Session, forms: FormActions, name: str, hint: str, card_height: int) -> None:
         super().__init__(session, name, hint, card_height)
+        self._forms = forms
         self.pieces: list[Piece] = []
         self._target: int | None = None
         self.setAcceptDrops(True)
@@ -59,11 +61,11 @@ class PieceList(CardList):
     def menu(self, row: int) -> list[QAction | None]:
         if not (form := self.reference(row)):
             return []
-        session, piece = self.session, self.pieces[row]
+        forms, piece = self._forms, self.pieces[row]
         return [
-            self.command("Graft Its Form onto the Content", lambda: session.graft_onto_content(form)),
-            self.command("Use as the Form", lambda: session.use_as_form(form)),
-            self.command("Keep Its Form on the Shelf", lambda: session.keep_on_shelf(form), piece.read),
+            self.command("Graft Its Form onto the Content", lambda: forms.graft_onto_content(form)),
+            self.command("Use as the Form", lambda: forms.use(form)),
+            self.command("Keep Its Form on the Shelf", lambda: forms.keep_on_shelf(form), piece.read),
             None,
             self.command("Rename\tF2", lambda: self.start_renaming(row)),
             self.command("Remove from the Project\tDel", lambda: self.remove_piece(piece)),
@@ -89,7 +91,7 @@ class PieceList(CardList):
             if reference == self.reference(row):  # a card let go on itself was only an unsteady click
                 self.choose(row)
             else:
-                self.session.graft_wanted.emit(reference, self.reference(row))
+                self._forms.graft_wanted.emit(reference, self.reference(row))
 
     def _aim(self, row: int | None) -> None:
         self._target = row
@@ -99,9 +101,9 @@ class PieceList(CardList):
 class SongList(PieceList):
     empty_text = "Drop MIDI files here, or press + to open some."
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, forms: FormActions) -> None:
         hint = "Click a song to show it. Drag it onto another song, or onto the roll, to graft its form."
-        super().__init__(session, "Songs", hint, 60)
+        super().__init__(session, forms, "Songs", hint, 60)
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

@@ -1,16 +1,16 @@
 """The foot of the window: hints, what the models are doing, and messages, which never cover the music.
 
-News fades by itself; a warning stays until it is closed, or until something succeeds.
+News fades by itself; a warning stays until it is closed, or until the next command.
 """
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
 
+from melograft.engine.jobs.queue import JobQueue
 from melograft.ui.drawing import RIGHT
 from melograft.ui.icons import icon
-from melograft.ui.session import Session
-from melograft.ui.studio import Studio
+from melograft.ui.messages import Messages
 from melograft.ui.theme import colours
 from melograft.ui.widgets import label, row, tool_button
 from melograft.ui.wording import tip
@@ -20,9 +20,9 @@ _MOST_IN_SIGHT, _MOST_IN_TIP = 4, 25
 
 
 class Status(QStatusBar):
-    def __init__(self, session: Session, studio: Studio) -> None:
+    def __init__(self, messages: Messages, jobs: JobQueue) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._studio = studio
+        self._jobs = jobs
         self._warnings: list[str] = []
         self._news = self._danger = ""
         self._sign, self.words, self._activity = QLabel(), label(wrap=True), label(role="dim")
@@ -40,12 +40,12 @@ class Status(QStatusBar):
         self.addPermanentWidget(self._activity)
         self._fade = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._fade.timeout.connect(lambda: self._tell(""))
-        session.told.connect(self._clear_warnings)
-        session.told.connect(self._tell)
-        session.succeeded.connect(self._clear_warnings)
-        session.endangered.connect(self._show_danger)
-        session.warned.connect(self._warn)
-        studio.changed.connect(lambda: self._activity.setText(studio.activity[:40]))
+        messages.told.connect(self._clear_warnings)
+        messages.told.connect(self._tell)
+        messages.cleared.connect(self._clear_warnings)
+        messages.endangered.connect(self._show_danger)
+        messages.warned.connect(self._warn)
+        jobs.listeners.append(lambda: self._activity.setText(jobs.activity[:40]))
         self._refresh()
 
     def dismiss(self) -> None:

@@ -1,19 +1,20 @@
 """The strip of takes, four across, each with a small roll and how closely it follows the form."""
 
-from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QListWidget
 
 from melograft.engine.editing import takes
-from melograft.engine.editing.jobs import TAKES_AT_A_TIME
+from melograft.engine.jobs.queue import JobQueue
+from melograft.engine.jobs.work import TAKES_AT_A_TIME
 from melograft.engine.music.project import Piece
 from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
+from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.songs import PieceList
 from melograft.ui.session import Session
-from melograft.ui.studio import Studio
 from melograft.ui.theme import colours, font
 
 _HEIGHT = 84
@@ -22,16 +23,17 @@ _HEIGHT = 84
 class TakeList(PieceList):
     empty_text = "Takes appear here. Drag a song or a form from the left onto the roll to make four."
 
-    def __init__(self, session: Session, studio: Studio) -> None:
-        super().__init__(session, "Takes", "[ and ] step through the takes, and \\ flips to the one before.", _HEIGHT)
-        self._studio, self._starred_only = studio, False
+    def __init__(self, session: Session, forms: FormActions, jobs: JobQueue) -> None:
+        hint = "[ and ] step through the takes, and \\ flips to the one before."
+        super().__init__(session, forms, "Takes", hint, _HEIGHT)
+        self._jobs, self._starred_only = jobs, False
         self.setFlow(QListWidget.Flow.LeftToRight)
         self.setUniformItemSizes(False)  # or Qt would keep their first width
         self.setFixedHeight(_HEIGHT + 10)
         self.setViewportMargins(6, 0, 6, 0)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        studio.changed.connect(self._refresh)
+        jobs.listeners.append(self._refresh)
 
     def show_starred_only(self, only: bool) -> None:
         self._starred_only = only
@@ -45,14 +47,11 @@ class TakeList(PieceList):
             self.choose((ids.index(shown) + by if shown in ids else first_time) % len(ids))
 
     def toggle_star(self, take: Piece) -> None:
-        def starred(piece: Piece) -> Piece:
-            return replace(piece, starred=not piece.starred)
-
-        self.session.apply("Star", lambda project: project.changed(take.id, starred))
+        self.session.apply("Star", partial(takes.star_toggled, take=take.id))
 
     def use_as_content(self, take: Piece) -> None:
-        song = takes.as_song(take, self.session.document.new_id())
-        self.session.apply("Use take as content", lambda project: project.added(song).showing(song.id))
+        edit = partial(takes.with_take_as_content, take=take, song_id=self.session.document.new_id())
+        self.session.apply("Use take as content", edit)
 
     def _refresh(self) -> None:
         project, had = self.session.document.project, self.count()
@@ -62,8 +61,8 @@ class TakeList(PieceList):
             for take in listed
             if (made := take.lineage)
         ]
-        self.show_pieces(listed, descriptions, self._studio.takes_to_come)
-        if self._studio.generating and self.count() > had:
+        self.show_pieces(listed, descriptions, self._jobs.takes_to_come)
+        if self._jobs.generating and self.count() > had:
             self.scrollToItem(self.item(self.count() - 1))
 
     def paint_card(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:

@@ -60,7 +60,7 @@ class ChordLane(Lane):
             )
         if chord := piece.sheet.harmony.chord_at(self.view.tick(point.x())):
             for pitch in (48 + chord.bass, *(60 + tone for tone in chord.tones)):
-                self.session.touched.emit(pitch, 70)
+                self.view.audition_wanted.emit(pitch, 70)
         return None
 
     def double_click(self, piece: Piece, point: QPointF, keys: Keys) -> None:

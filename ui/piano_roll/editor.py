@@ -16,6 +16,7 @@ from melograft.engine.editing.locks import selected_bars
 from melograft.engine.music.project import Aspect, Excerpt, Piece, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import CENTRE, rounded, write
+from melograft.ui.form_actions import FormActions
 from melograft.ui.miniatures import paint_form
 from melograft.ui.piano_roll import captions
 from melograft.ui.piano_roll.captions import CaptionLane
@@ -33,9 +34,9 @@ from melograft.ui.wording import counted
 
 
 class Editor(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, forms: FormActions) -> None:
         super().__init__()
-        self.session, self._piece = session, session.piece
+        self.session, self._forms, self._piece = session, forms, session.piece
         view = self.view = View(self)
         session.changed.connect(self._follow_document)
         self.ruler, self.phrases, self.chords = (
@@ -73,7 +74,7 @@ class Editor(QWidget):
         self._playhead, self.landing = _Playhead(self), _Landing(self)
         view.changed.connect(self._place_playhead)
         self.setAcceptDrops(True)
-        session.hands_off.connect(self.roll.setFocus)
+        session.focus_released.connect(self.roll.setFocus)
 
     def move_playhead(self, tick: int, follow: bool) -> None:
         """The page turns only for a playhead that was in sight, so that it never fights the composer's scrolling."""
@@ -128,7 +129,7 @@ class Editor(QWidget):
         self.landing.hide()
         if (reference := dragged_form(event)) and (content := self._content_at(event)):
             event.acceptProposedAction()
-            self.session.graft_wanted.emit(reference, content)
+            self._forms.graft_wanted.emit(reference, content)
 
     def _content_at(self, event: QDropEvent) -> Excerpt | None:
         """The selected bars if the pointer is over them, and otherwise all that is shown."""

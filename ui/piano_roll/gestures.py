@@ -47,7 +47,7 @@ class Reshape(NoteGesture):
         self._held, self._grip, self._semitones, self._start_x = held, grip, 0, start.x()
         self.lifted = session.selection.notes
         self._before = self.floating = edits.picked(piece.song, self.lifted)
-        session.touched.emit(held.pitch, held.velocity)
+        view.audition_wanted.emit(held.pitch, held.velocity)
 
     def move(self, point: QPointF, keys: Keys) -> None:
         step = 1 if keys & Keys.AltModifier else self.view.step
@@ -59,7 +59,7 @@ class Reshape(NoteGesture):
             self.floating = edits.moved(self._before, ticks, semitones)
             if semitones != self._semitones:
                 self._semitones = semitones
-                self.session.touched.emit(min(max(self._held.pitch + semitones, 0), 127), self._held.velocity)
+                self.view.audition_wanted.emit(min(max(self._held.pitch + semitones, 0), 127), self._held.velocity)
         else:
             self.floating = (edits.resized if self._grip is Grip.END else edits.trimmed)(self._before, ticks, step)
 
@@ -75,7 +75,7 @@ class Draw(NoteGesture):
         self._note = like._replace(onset=onset, pitch=self.start_pitch, id=piece.song.next_id)
         self._start_x = start.x()
         self.floating = Notes([self._note])
-        session.touched.emit(self._note.pitch, self._note.velocity)
+        view.audition_wanted.emit(self._note.pitch, self._note.velocity)
 
     def move(self, point: QPointF, keys: Keys) -> None:
         if abs(point.x() - self._start_x) >= 3:

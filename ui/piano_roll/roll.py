@@ -101,7 +101,7 @@ class Roll(Lane):
     def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:
         session, view = self.session, self.view
         if point.x() < GUTTER:
-            session.touched.emit(view.pitch(point.y()), 90)
+            view.audition_wanted.emit(view.pitch(point.y()), 90)
             return None
         if self.tool is Tool.ERASE:
             return Erase(session, view, piece, point, editable(session, piece))

@@ -53,7 +53,7 @@ class Ruler(Lane):
     def aim_menu(self, piece: Piece, point: QPointF) -> None:
         if self.view.bar(point.x()) not in (self.session.selection.bars or ()):
             self.session.document.select(Selection())
-            self.session.sought.emit(self.view.snapped_tick(point.x()))
+            self.view.seek_wanted.emit(self.view.snapped_tick(point.x()))
 
     def tip_at(self, piece: Piece, point: QPointF) -> str:
         start, end = piece.ticks_of(self.bars_at(piece, self.view.bar(point.x())))
@@ -78,7 +78,7 @@ class _Sweep(Gesture):
 
     def release(self) -> None:
         if not self._sweeping:
-            self._session.sought.emit(min(self._view.snapped_tick(self._x), self._view.song.end))
+            self._view.seek_wanted.emit(min(self._view.snapped_tick(self._x), self._view.song.end))
 
 
 class Overview(Lane):

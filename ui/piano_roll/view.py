@@ -15,6 +15,8 @@ _MOST_BARS_AT_FIRST, _USUAL_BARS = 36, 16
 
 class View(QObject):
     changed = Signal()
+    audition_wanted = Signal(int, int)  # the pitch and velocity of a note that should sound
+    seek_wanted = Signal(int)  # a tick for the playhead
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

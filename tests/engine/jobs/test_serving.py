@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from melograft.engine.editing.jobs import Reply, serve
+from melograft.engine.jobs.serving import Reply, serve
 
 
 def endless():

@@ -1,8 +1,4 @@
-"""The slow work, and the loop that does it in the model process.
-
-A job is a `functools.partial` of one of these generators. The models are imported lazily, so that the window can
-name a job without loading torch.
-"""
+"""The loop that runs jobs inside the model process."""
 
 import _thread
 import gc
@@ -11,9 +7,8 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from enum import Enum, auto
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
@@ -21,23 +16,8 @@ from types import FrameType
 from typing import Any
 
 from melograft.engine.errors import EngineError
-from melograft.engine.music.form import Form
-from melograft.engine.music.notes import Floats
-from melograft.engine.music.project import Aspect
-from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.song import Song
-from melograft.engine.music.take import Brief, Locks, Take
-lazy from melograft.engine.analysis.echoes import find_echoes
-lazy from melograft.engine.analysis.sheet import analyse
-lazy from melograft.engine.files.midi_in import read_midi
-lazy from melograft.engine.generation.graft import graft
-lazy from melograft.engine.generation.matrices import attention_matrices
-lazy from melograft.engine.generation.vary import vary
-lazy from melograft.engine.melody.find import find_melody, tune_of_part
-lazy from melograft.resources.examples import example_paths
+from melograft.engine.jobs.work import Job
 
-Job = Callable[[], Iterator[Any]]
-TAKES_AT_A_TIME = 4
 _INSIST_SECONDS = 0.02
 
 
@@ -106,37 +86,3 @@ def _replies(job: Job) -> Iterator[tuple[Reply, Any]]:
     except Exception as error:  # a bug in one job must not cost the loaded models
         traceback.print_exc()
         yield Reply.FAILED, f"The models failed on this song ({type(error).__name__}: {error}). Your work is kept."
-
-
-def detect(sheet: Sheet, aspects: frozenset[Aspect]) -> Iterator[Sheet]:
-    if aspects == {Aspect.MELODY}:
-        yield replace(sheet, melody=find_melody(sheet.song))
-    elif aspects == {Aspect.ECHOES}:
-        yield replace(sheet, form=replace(sheet.form, echoes=find_echoes(sheet.song, sheet.tune)))
-    else:
-        yield analyse(sheet.song, sheet.melody)
-
-
-def line_of_part(song: Song, part: int) -> Iterator[frozenset[int]]:
-    yield tune_of_part(song, part)
-
-
-def grafts(content: Sheet, reference: Sheet | Form, brief: Brief, seed: int) -> Iterator[Take]:
-    yield from graft(content, reference, brief, seed, TAKES_AT_A_TIME)
-
-
-def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int, only: range | None) -> Iterator[Take]:
-    yield from vary(sheet, brief, locks, seed, TAKES_AT_A_TIME, only)
-
-
-def attention(sheet: Sheet) -> Iterator[dict[str, Floats]]:
-    yield attention_matrices(sheet)
-
-
-def warm_up() -> Iterator[None]:
-    """Run every model once on two bars, so that the composer's first request finds them loaded."""
-    sheet = analyse(read_midi(example_paths()[0]))
-    yield None
-    sung = int(sheet.song.bar_at(sheet.tune.onset[0]))
-    opening = sheet.of_bars(range(sung, sung + 2))
-    next(grafts(opening, opening, Brief(), 0))

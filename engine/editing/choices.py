@@ -1,0 +1,30 @@
+"""Edits of what the next takes are made from: the content, the form, the method and the brief."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from melograft.engine.music.project import Excerpt, Method, Piece, Project, Reference
+
+
+def with_content(project: Project, content: Excerpt) -> Project:
+    """It is shown too."""
+    return replace(project, shown=content.piece, content=content)
+
+
+def with_form(project: Project, reference: Reference) -> Project:
+    return replace(project, reference=reference, method=Method.GRAFT)
+
+
+def with_method(project: Project, method: Method) -> Project:
+    return replace(project, method=method)
+
+
+def with_brief(project: Project, **changes: Any) -> Project:
+    return replace(project, brief=replace(project.brief, **changes))
+
+
+def relocked(project: Project, content: Excerpt, relock: Callable[[Piece], Piece]) -> Project:
+    """Locks are for varying, so the piece that has them becomes the content of a variation."""
+    method = Method.VARY if project.method is Method.GRAFT else project.method
+    return replace(project.changed(content.piece, relock), content=content, method=method)

@@ -1,0 +1,1 @@
+"""The slow work: the model process that does it, and the queue that decides what it does next."""

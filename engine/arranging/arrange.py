@@ -16,15 +16,16 @@ from melograft.engine.music.melody_alone import melody_alone
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song, Text
-from melograft.engine.music.take import Pattern
+from melograft.engine.music.take import Brief, ChordSource, Pattern
 from melograft.engine.music.voicing import chords_part
 
 _SLOW_STRINGS, _PAD_VOLUME = 49, 45
 
 
-def arranged(title: str, lead: LeadSheet, content: Sheet, pattern: Pattern, new_chords: bool) -> Sheet:
+def arranged(title: str, lead: LeadSheet, content: Sheet, brief: Brief) -> Sheet:
     """Under `new_chords` the band cannot play what it did, so only its drums stay."""
-    tune, form = lead.tune, lead.form
+    tune, form, pattern = lead.tune, lead.form, brief.pattern
+    new_chords = brief.chords not in (ChordSource.FOLLOW, ChordSource.CONTENT)
     band = rearranged([part for part in band_of(content) if part.drums or not new_chords], content, lead)
     if all(part.drums for part in band):
         band = [*accompaniment(lead, pattern), *band]

@@ -6,6 +6,7 @@ import numpy as np
 
 from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.pickups import pickup_ticks
+from melograft.engine.arranging.arrange import completed
 from melograft.engine.arranging.backing import doubling, is_block_chords, rearranged
 from melograft.engine.arranging.expression import without_bends
 from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
@@ -14,7 +15,15 @@ from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Flags, Notes
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import MELODY_NAME, Part, Song
+from melograft.engine.music.take import Brief
 from melograft.engine.music.voicing import chords_part
+
+
+def revised(lead: LeadSheet, before: Sheet, brief: Brief, selection: Flags | None) -> Sheet:
+    sheet = with_tune(lead, before, whole=selection is None)
+    if selection is None:
+        return completed(sheet, lead, before, brief.pattern, lead.harmony != before.harmony)
+    return sheet if lead.harmony == before.harmony else with_chords(sheet, lead, before, selection)
 
 
 def with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
@@ -31,7 +40,7 @@ def with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
     rewritten = [(int(starts[run.start]), int(starts[run.stop])) for new, run in stretches(is_new) if new]
     changed = ~lead.same_tune
 
-    def revised(part: Part) -> Part:
+    def retuned(part: Part) -> Part:
         if part.drums or is_block_chords(part, sheet):
             return part
         band = part.notes[~np.isin(part.notes.id, old.id)]
@@ -41,7 +50,7 @@ def with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
         name = MELODY_NAME if sung.all() and not len(band) else part.name  # so that its file reads back the same
         return replace(part, name=name, notes=Notes.joined([band, tune[sung]]), controls=controls)
 
-    varied = replace(song, parts=tuple(map(revised, song.parts)), least_ticks=song.end)
+    varied = replace(song, parts=tuple(map(retuned, song.parts)), least_ticks=song.end)
     melody = replace(sheet.melody, note_ids=frozenset(tune.id.tolist()))
     return Sheet(varied, melody, lead.harmony, _form(sheet.form, varied, tune, changed), sheet.remarks)
 

@@ -154,7 +154,7 @@ class Graft:
         lead = grafted_lead_sheet(
             content, bars, backing_bars, timing_bars, outline.form, chart, self.key, self.shift, cadence
         )
-        sheet = arranged(self.title, lead, content.sheet, self.brief.pattern, self.new_chords)
+        sheet = arranged(self.title, lead, content.sheet, self.brief)
         if self.brief.humanise:
             sheet = humanised(sheet, rng)
         if self.lead_in:

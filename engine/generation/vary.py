@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from melograft.engine.arranging.arrange import completed
 from melograft.engine.arranging.humanising import humanised
 from melograft.engine.arranging.lead_sheet import LeadSheet
-from melograft.engine.arranging.revising import with_chords, with_tune
+from melograft.engine.arranging.revising import revised
 from melograft.engine.errors import InvalidInput
 from melograft.engine.generation.plan.limits import octave_for
 from melograft.engine.generation.plan.locking import Locking, locked_ids
@@ -128,11 +127,7 @@ class Variation:
             self.shifts - transcript.shifts,
             same_tune,
         )
-        sheet = with_tune(lead, before, whole=self.selection is None)
+        sheet = revised(lead, before, brief, self.selection)
         if brief.humanise:
             sheet = humanised(sheet, rng, self.locking.whole, self.locking.timed)
-        if self.selection is None:
-            sheet = completed(sheet, lead, before, brief.pattern, not isinstance(brief.chords, ChordSource))
-        elif self.chart != transcript.chart:
-            sheet = with_chords(sheet, lead, before, self.selection)
         return Take(sheet, seed, origins(transcript, bars, own, plan.outline), writer.ranking.form.reported)

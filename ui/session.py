@@ -1,12 +1,16 @@
 """The document as the widgets see it: its changes as a signal, and a failed edit as a message."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from melograft.engine.editing.document import Document, Edit, Selection
-from melograft.engine.music.project import Piece
+from melograft.engine.music.project import Piece, Project
 from melograft.ui.messages import Messages
+from melograft.ui.threads import wait_for
+
+MANY_NOTES = 20_000
 
 
 class Session(QObject):
@@ -32,14 +36,35 @@ class Session(QObject):
         return self.document.selection
 
     def edit(self, label: str, edit: Callable[[Piece], Piece], selection: Selection | None = None) -> None:
-        with self.messages.command():
-            self.document.edit(label, edit, selection)
+        """An edit of the piece that is shown."""
+        if piece := self.document.piece:
+            self.apply(label, lambda project: project.changed(piece.id, edit), selection)
 
     def apply(self, label: str, edit: Edit, selection: Selection | None = None) -> None:
         with self.messages.command():
-            self.document.apply(label, edit, selection)
+            shown = self.document.project.shown
+            after = self._edited(edit)
+            self.document.apply(label, lambda _: after, selection if self.document.project.shown == shown else None)
 
     def on_answer(self, label: str, edit: Callable[[Piece, str], Piece]) -> Callable[[str], None]:
         """For typed text. It edits the piece that is shown now, though a take may arrive while the composer types."""
         asked = self.document.project.shown or 0
         return lambda text: self.apply(label, lambda project: project.changed(asked, lambda piece: edit(piece, text)))
+
+    def _edited(self, edit: Edit) -> Project:
+        """A big song is edited in another thread. Input waits, since the next edit starts from this one's result."""
+        document = self.document
+        if not document.piece or sum(len(part.notes) for part in document.piece.song.parts) < MANY_NOTES:
+            return edit(document.project)
+        while True:
+            before = document.project
+            after = wait_for(partial(_ready_to_show, edit, before), hold_input=True)
+            if document.project is before:  # or else a take or a reading has arrived, and must not be lost
+                return after
+
+
+def _ready_to_show(edit: Edit, project: Project) -> Project:
+    after = edit(project)
+    if piece := after.piece(after.shown):
+        _ = piece.sheet.tune, piece.song.bar_lines  # both are cached
+    return after

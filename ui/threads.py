@@ -22,16 +22,17 @@ class MainThread(QObject):
         function()
 
 
-def wait_for[Outcome](work: Callable[[], Outcome]) -> Outcome:
+def wait_for[Outcome](work: Callable[[], Outcome], *, hold_input: bool = False) -> Outcome:
     """Do `work` in another thread, while the window goes on painting, playing and taking input.
 
-    As after a dialog, the document may have changed by the time that this returns.
+    Input that is held is delivered afterwards, in order. Either way, the document may have changed meanwhile.
     """
     outcome: Future[Outcome] = Future()
     loop, thread = QEventLoop(), _Worker(work, outcome)
     thread.finished.connect(loop.quit)
     thread.start()
-    loop.exec()
+    flags = QEventLoop.ProcessEventsFlag
+    loop.exec(flags.ExcludeUserInputEvents if hold_input else flags.AllEvents)
     thread.wait()
     return outcome.result()
 

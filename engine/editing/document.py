@@ -127,11 +127,6 @@ class Document:
             self.revision += 1
         self._become(after, selection)
 
-    def edit(self, label: str, edit: Callable[[Piece], Piece], selection: Selection | None = None) -> None:
-        """An edit of the piece that is shown."""
-        if piece := self.piece:
-            self.apply(label, lambda project: project.changed(piece.id, edit), selection)
-
     def add_songs(self, label: str, songs: list[Song], played: Song | None = None) -> None:
         """The first is shown."""
         if new := tuple(replace(Piece.unread(self.new_id(), song), played=played) for song in songs):

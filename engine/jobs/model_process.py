@@ -1,11 +1,13 @@
 """The window's end of the line to the model process. It takes one job at a time, and no call waits for it."""
 
+import io
 import multiprocessing
 import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
@@ -25,21 +27,20 @@ class ModelProcess:
         self.busy = self._alive = self._closed = False
         self._call_soon = call_soon
         self._on_reply: OnReply | None = None
-        # A large song fills the pipe until the other side reads it.
+        # A large song takes a while to pickle, and fills the pipe until the other side reads it.
         self._sender = ThreadPoolExecutor(1)
 
     def run(self, job: Job, on_reply: OnReply) -> None:
         if not self._alive:
             self._start()
         self.busy, self._on_reply = True, on_reply
-        # Pickled here: this thread adds cached properties to songs, which would break a pickling in another.
-        self._sender.submit(self._pipe.send_bytes, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+        self._send(job)
 
     def cancel(self) -> None:
         """The running job stops at once, and no more of its replies are passed on."""
         if self.busy and self._on_reply:
             self._on_reply = None
-            self._sender.submit(self._pipe.send, None)
+            self._send(None)
 
     def close(self) -> None:
         self._closed = True
@@ -47,6 +48,10 @@ class ModelProcess:
             self.process.kill()
             self.process.join()
         self._sender.shutdown()
+
+    def _send(self, job: Job | None) -> None:
+        sent = self._sender.submit(_send, self._pipe, job)
+        sent.add_done_callback(lambda _: sent.exception() and self._call_soon(sent.result))  # a bug must be seen
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
@@ -76,6 +81,22 @@ class ModelProcess:
         if not self._closed:
             self._alive, self.busy, self._on_reply = False, False, None
             _call_all(self.on_crash + self.on_idle)
+
+
+def _send(pipe: Connection, job: Job | None) -> None:
+    packed = io.BytesIO()
+    _FieldPickler(packed, pickle.HIGHEST_PROTOCOL).dump(job)
+    with suppress(OSError):  # the listener reports a process that has gone
+        pipe.send_bytes(packed.getbuffer())
+
+
+class _FieldPickler(pickle.Pickler):
+    """Leaves out cached properties, which double a song's size and which another thread may be adding."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type) or not is_dataclass(value):
+            return NotImplemented
+        return partial(type(value), **{field.name: getattr(value, field.name) for field in fields(value)}), ()
 
 
 def _call_all(listeners: list[Callable[[], None]]) -> None:

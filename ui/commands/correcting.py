@@ -101,7 +101,8 @@ class CorrectionCommands(Commands):
         ask(self.window, "Echo", prompt, self.session.on_answer("Correct echo", corrected))
 
     def _mark_new(self) -> None:
-        self.session.edit("Correct echo", lambda piece: corrections.with_echoes(piece, self.bars, None, Relation.NEW))
+        bars = self.bars
+        self.session.edit("Correct echo", lambda piece: corrections.with_echoes(piece, bars, None, Relation.NEW))
 
     def _start_here(self) -> None:
         """At the start of the selection, or else at the playhead."""

@@ -88,7 +88,7 @@ class EditCommands(Commands):
         self._reshape("Resize notes", lambda notes: edits.resized(notes, steps * self._view.step, self._view.step))
 
     def _quantise(self) -> None:
-        self._reshape("Quantise", lambda notes: edits.quantised(notes, self.piece.song, self._view.step))
+        self._reshape("Quantise", partial(edits.quantised, song=self.piece.song, step=self._view.step))
 
     def _transpose(self, semitones: int) -> None:
         self.session.edit("Transpose", lambda piece: replace(piece, sheet=piece.sheet.transposed(semitones)))
@@ -133,7 +133,7 @@ class EditCommands(Commands):
         self._view.follow(tick)
 
     def _pass_on(self) -> None:
-        self.session.edit("Pass on to repeats", lambda piece: edits.passed_on(piece, self.bars))
+        self.session.edit("Pass on to repeats", partial(edits.passed_on, bars=self.bars))
 
     def _select_all(self) -> None:
         self.document.select(Selection(ids_of(editable(self.session, self.piece))))

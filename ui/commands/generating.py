@@ -115,7 +115,8 @@ class GenerateCommands(Commands):
         self.session.apply("Choose method", partial(choices.with_method, method=method))
 
     def _lock(self, kind: locks.BarLock) -> None:
-        self._relock("Lock", lambda piece: locks.toggled(piece, self.document.selection, kind))
+        selection = self.document.selection
+        self._relock("Lock", lambda piece: locks.toggled(piece, selection, kind))
 
     def _relock(self, label: str, edit: Callable[[Piece], Piece]) -> None:
         self.session.apply(label, partial(choices.relocked, content=self._excerpt, relock=edit))

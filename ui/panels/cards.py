@@ -1,6 +1,7 @@
 """A list whose rows paint themselves. Qt's own list gives it scrolling, the keyboard and screen readers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt
@@ -32,6 +33,7 @@ class CardList(QListWidget):
         self.session, self.card_size = session, QSize(100, card_height)
         self._pressed: tuple[int, QPoint] | None = None
         self._miniatures: dict[int, tuple[object, QPixmap]] = {}
+        self._looks: Sequence[object] = ()
         self.setObjectName("cards")
         control(self, name)
         self.setStatusTip(hint)
@@ -73,8 +75,8 @@ class CardList(QListWidget):
     def remove(self, row: int) -> None:
         pass
 
-    def show_cards(self, cards: list[tuple[str, str]], current: int | None) -> None:
-        """Each card's name and description."""
+    def show_cards(self, cards: list[tuple[str, str]], current: int | None, looks: Sequence[object]) -> None:
+        """Each card's name and description. Its look is all else that it is painted from."""
         while self.count() > len(cards):
             self.takeItem(self.count() - 1)
         self.addItems([""] * (len(cards) - self.count()))
@@ -85,7 +87,10 @@ class CardList(QListWidget):
             item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, description)
         if current is not None and current != self.currentRow():
             self.setCurrentRow(current)
-        self.viewport().update()
+        for row, (look, before) in enumerate(zip_longest(looks, self._looks[: len(looks)])):
+            if look != before:  # painting every card would take as long as painting the roll
+                self.update(self.model().index(row, 0))
+        self._looks = looks
 
     def card_box(self, row: int) -> QRectF:
         return QRectF(self.visualItemRect(self.item(row)))

@@ -32,7 +32,8 @@ class FormList(CardList):
         cards = [
             (kept.name, f"{kept.name}\n{counted(kept.form.bar_count, 'bar')}: {kept.form}"[:300]) for kept in self.forms
         ]
-        self.show_cards(cards, None)
+        reference = self.session.document.project.reference
+        self.show_cards(cards, None, [(kept, kept == reference) for kept in self.forms])
 
     def paint_card(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:
         kept, theme, card = self.forms[row], colours(), box.adjusted(8, 0, -6, 0)

@@ -58,7 +58,7 @@ class PartList(CardList):
         before, piece = self._piece, self.session.piece
         self._piece = piece
         if not piece:
-            return self.show_cards([], None)
+            return self.show_cards([], None, [])
         parts, melody = piece.song.parts, piece.sheet.melody
         if not (
             before and before.sheet.melody == melody and len(before.song.parts) == len(parts) and before.id == piece.id
@@ -69,7 +69,9 @@ class PartList(CardList):
             self.order = sorted(range(len(parts)), key=lambda index: (ranks.get(index, 0), index != melody.runner_up))
         names = part_names(parts)
         cards = [(names[index], self._description(piece, index)) for index in self.order]
-        self.show_cards(cards, self.order.index(self.session.part))
+        shared = piece.mix, melody.part, self._singers, self.session.part
+        looks = [(index, parts[index].drums, _verdict(piece, index), shared) for index in self.order]
+        self.show_cards(cards, self.order.index(self.session.part), looks)
 
     def _description(self, piece: Piece, index: int) -> str:
         part, melody = piece.song.parts[index], piece.sheet.melody

@@ -38,6 +38,7 @@ class Slot(QPushButton):
     def __init__(self, session: Session, name: str, vacancy: str) -> None:
         super().__init__()
         self.session, self._vacancy, self._aimed = session, vacancy, False
+        self._look: object = None
         control(self, name)
         self.setFixedHeight(60)
         self.setAcceptDrops(True)
@@ -62,7 +63,10 @@ class Slot(QPushButton):
         name = self.session.document.project.name_of(source) if source else self._vacancy
         self.setAccessibleDescription(name)
         self.setToolTip(tip(name))
-        self.update()
+        look = name, source and self.session.document.project.form_of(source).phrases
+        if look != self._look:
+            self._look = look
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, project, source = colours(), self.session.document.project, self.source()

@@ -28,7 +28,8 @@ class PieceList(CardList):
         self.pieces, shown = pieces, self.session.document.project.shown
         cards = [(piece.title, description) for piece, description in zip(pieces, descriptions, strict=True)]
         current = next((row for row, piece in enumerate(pieces) if piece.id == shown), None)
-        self.show_cards(cards + [("Writing…", "")] * blanks, current)
+        looks = [(piece, piece.id == shown) for piece in pieces]
+        self.show_cards(cards + [("Writing…", "")] * blanks, current, looks + [None] * blanks)
 
     def paint_frame(self, painter: QPainter, box: QRectF, row: int, hovered: bool) -> None:
         theme, shown = colours(), self.pieces[row].id == self.session.document.project.shown

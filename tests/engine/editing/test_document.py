@@ -17,7 +17,7 @@ def document():
 
 
 def erase_first(document):
-    document.edit("Erase", lambda piece: notes.erased(piece, {0}))
+    document.apply("Erase", lambda project: project.changed(1, lambda piece: notes.erased(piece, {0})))
 
 
 def test_undo_and_redo_restore_equal_projects(document):
@@ -32,7 +32,10 @@ def test_undo_and_redo_restore_equal_projects(document):
 
 
 def test_an_edit_that_changes_nothing_makes_no_step(document):
-    document.edit("Move", lambda piece: notes.reshaped(piece, {0}, lambda held: notes.moved(held, -480, 0)))
+    def moved(piece):
+        return notes.reshaped(piece, {0}, lambda held: notes.moved(held, -480, 0))
+
+    document.apply("Move", lambda project: project.changed(1, moved))
     assert not document.undo_steps
 
 

@@ -96,7 +96,7 @@ def copy(file: SongFile, output: Output, *, notes_only: bool = False) -> None:
     if output.format is Format.PROJECT:
         output.write_project(file.project)
     else:
-        output.write(file.heard, notes_only=notes_only)
+        output.write(file.mixed, notes_only=notes_only)
 
 
 def _candidates(file: SongFile, outputs: list[Output]) -> tuple[Candidate, ...]:

@@ -11,16 +11,16 @@ from melograft.engine.files.midi_in import printable, read_midi
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Song
 lazy from melograft.engine.editing.corrections import with_melody
-lazy from melograft.engine.editing.reading import next_aspects, with_detected
+lazy from melograft.engine.editing.reading import next_detections, with_detected
 lazy from melograft.engine.files.project import read_project
 lazy from melograft.engine.jobs.work import detect
 lazy from melograft.engine.melody.find import rank_parts, tune_of_part
-lazy from melograft.engine.music.project import Aspect, Piece, Project
+lazy from melograft.engine.music.project import Detection, Piece, Project
 
 
 def read_song(path: str | Path) -> Song:
     """A MIDI file's song, or a project's current take or song as it is heard."""
-    return open_file(Path(path)).heard
+    return open_file(Path(path)).mixed
 
 
 def read_sheet(path: str | Path) -> Sheet:
@@ -54,7 +54,7 @@ class SongFile:
             )
 
     @property
-    def heard(self) -> Song:
+    def mixed(self) -> Song:
         return self.song
 
     @property
@@ -109,8 +109,8 @@ class _Saved(SongFile):
     whole: Project
 
     @property
-    def heard(self) -> Song:
-        return self.saved.heard.song
+    def mixed(self) -> Song:
+        return self.saved.mixed.song
 
     @property
     def ranking(self) -> Melody:
@@ -120,7 +120,7 @@ class _Saved(SongFile):
     def melody(self) -> Melody:
         piece = self._with_melody
         melody = piece.sheet.melody
-        if Aspect.MELODY in piece.corrected or not melody.confidences:
+        if Detection.MELODY in piece.corrected or not melody.confidences:
             return self._certain(melody)
         added_since = len(self.song.parts) - len(melody.confidences)
         return replace(melody, confidences=melody.confidences + (0.0,) * added_since)
@@ -143,7 +143,7 @@ class _Saved(SongFile):
     def _with_melody(self) -> Piece:
         if self.part is not None:
             return with_melody(self.saved, self.part - 1, tune_of_part(self.song, self.part - 1))
-        return _read_further(self.saved) if Aspect.MELODY in self.saved.pending else self.saved
+        return _read_further(self.saved) if Detection.MELODY in self.saved.pending else self.saved
 
     @property
     def _unmuted(self) -> Song:
@@ -153,4 +153,4 @@ class _Saved(SongFile):
 
 
 def _read_further(piece: Piece) -> Piece:
-    return with_detected(piece, piece, next(detect(piece.sheet, next_aspects(piece))))
+    return with_detected(piece, piece, next(detect(piece.sheet, next_detections(piece))))

@@ -174,7 +174,7 @@ class Window(QMainWindow):
     def _fill_bars(self) -> None:
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.daw_handle = DawHandle(self.files.heard_selection, self)
+        self.daw_handle = DawHandle(self.files.mixed_selection, self)
         self.daw_handle.setObjectName("handle")
         self.daw_handle.problem.connect(self.session.messages.warned)
         self.transport.addWidget(gap)

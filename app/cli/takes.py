@@ -229,7 +229,7 @@ def _write(batch: Batch, outputs: list[Output], count: int, explain: bool) -> No
         if as_project:
             project = project.added(piece)
         else:
-            outputs[made].write(piece.heard)
+            outputs[made].write(piece.mixed)
             say(str(outputs[made].path))
         made += 1
         if explain:

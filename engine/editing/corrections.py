@@ -10,7 +10,7 @@ from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Echo, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, ChordSpan, Key, KeySpan
 from melograft.engine.music.instruments import part_name
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.take import Progression
 
 
@@ -37,7 +37,7 @@ def with_key(piece: Piece, key: Key, bars: range | None = None) -> Piece:
     harmony = replace(
         piece.sheet.harmony, keys=_overlaid(piece.sheet.harmony.keys, start, end, KeySpan(start, end, key))
     )
-    piece = _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Aspect.KEY)
+    piece = _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.KEY)
     return piece.with_song(replace(piece.song, key_signature=harmony.key))
 
 
@@ -48,7 +48,7 @@ def with_chords(piece: Piece, start: int, end: int, chords: tuple[Chord | None, 
     for chord, first, last in zip(chords, edges, edges[1:], strict=False):
         spans = _overlaid(spans, first, last, ChordSpan(first, last, chord) if chord and first < last else None)
     harmony = replace(piece.sheet.harmony, chords=spans, proposed=False)
-    return _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Aspect.CHORDS)
+    return _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.CHORDS)
 
 
 def with_progression(piece: Piece, bars: range, progression: Progression) -> Piece:
@@ -114,18 +114,18 @@ def with_echoes(piece: Piece, bars: range, source: int | None, relation: Relatio
 def uncorrected(piece: Piece) -> Piece:
     """Give the piece back to the models."""
     form = replace(piece.sheet.form, echoes=tuple(echo for echo in piece.sheet.form.echoes if not echo.corrected))
-    return replace(piece, sheet=replace(piece.sheet, form=form), corrected=frozenset(), pending=frozenset(Aspect))
+    return replace(piece, sheet=replace(piece.sheet, form=form), corrected=frozenset(), pending=frozenset(Detection))
 
 
-def _corrected(piece: Piece, aspect: Aspect) -> Piece:
-    return replace(piece, corrected=piece.corrected | {aspect}, pending=piece.pending - {aspect})
+def _corrected(piece: Piece, detection: Detection) -> Piece:
+    return replace(piece, corrected=piece.corrected | {detection}, pending=piece.pending - {detection})
 
 
 def _with_tune(piece: Piece, ids: frozenset[int]) -> Piece:
     shares = [len(part.notes.with_ids(ids)) for part in piece.song.parts]
     melody = replace(piece.sheet.melody, note_ids=ids, part=shares.index(max(shares)) if ids else None)
-    piece = _corrected(replace(piece, sheet=replace(piece.sheet, melody=melody)), Aspect.MELODY)
-    return piece.outdated(Aspect.PHRASES, Aspect.ECHOES)
+    piece = _corrected(replace(piece, sheet=replace(piece.sheet, melody=melody)), Detection.MELODY)
+    return piece.outdated(Detection.PHRASES, Detection.ECHOES)
 
 
 def _phrase(piece: Piece, bars: range, label: str, role: Role | None = None) -> Phrase:
@@ -134,7 +134,7 @@ def _phrase(piece: Piece, bars: range, label: str, role: Role | None = None) -> 
 
 def _with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
     form = replace(piece.sheet.form, phrases=tuple(phrases))
-    return _corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Aspect.PHRASES)
+    return _corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Detection.PHRASES)
 
 
 def _overlaid[Span: (KeySpan, ChordSpan)](

@@ -12,7 +12,7 @@ from melograft.engine.errors import InvalidInput
 from melograft.engine.files.midi_in import MOST_BARS
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Ints, Notes
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 
@@ -74,7 +74,7 @@ def rewritten(piece: Piece, ids: Collection[int], after: Notes) -> Piece:
     sung = piece.sheet.melody.note_ids
     edited = _with_song(piece, replace(piece.song, parts=tuple(parts)), sung - gone if gone else sung)
     edited = replace(edited, locks=replace(piece.locks, notes=piece.locks.notes - gone))
-    return edited if sung.isdisjoint(ids) else edited.outdated(Aspect.ECHOES)
+    return edited if sung.isdisjoint(ids) else edited.outdated(Detection.ECHOES)
 
 
 def reshaped(piece: Piece, ids: Collection[int], reshape: Reshape) -> Piece:
@@ -90,13 +90,13 @@ def added(piece: Piece, part: int, notes: Notes) -> Piece:
     parts, melody = list(piece.song.parts), piece.sheet.melody
     parts[part] = replace(parts[part], notes=Notes.joined([parts[part].notes, notes]))
     song = replace(piece.song, parts=tuple(parts))
-    if parts[part].drums or melody.part not in (part, None) or Aspect.MELODY in piece.pending:
+    if parts[part].drums or melody.part not in (part, None) or Detection.MELODY in piece.pending:
         return _with_song(piece, song, melody.note_ids)
     piece = replace(piece, sheet=replace(piece.sheet, melody=replace(melody, part=part)))
-    piece = _with_song(piece, song, melody.note_ids | ids_of(notes)).outdated(Aspect.ECHOES)
+    piece = _with_song(piece, song, melody.note_ids | ids_of(notes)).outdated(Detection.ECHOES)
     # A phrase that was silent may be sung now.
     silent = {bar for phrase in piece.sheet.form.phrases if not phrase.sung for bar in phrase.span}
-    return piece if silent.isdisjoint(song.bar_at(notes.onset).tolist()) else piece.outdated(Aspect.PHRASES)
+    return piece if silent.isdisjoint(song.bar_at(notes.onset).tolist()) else piece.outdated(Detection.PHRASES)
 
 
 def copied(piece: Piece, ids: Collection[int], bars: range | None, step: int) -> Clipping | None:

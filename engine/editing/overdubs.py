@@ -9,7 +9,7 @@ from melograft.engine.editing.document import ids_of
 from melograft.engine.editing.notes import covering, moved
 from melograft.engine.music.mix import Strip
 from melograft.engine.music.notes import Notes
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.song import Song
 
 
@@ -20,7 +20,7 @@ def overdubbed(piece: Piece, piece_id: int, song: Song, played: Song) -> Piece:
         mix = mix.with_strip(len(song.parts) - 1, Strip(solo=True))
     sheet = covering(piece.sheet, song)
     copy = replace(piece, id=piece_id, sheet=sheet, mix=mix, starred=False, lineage=None, played=played)
-    return copy if sheet.melody.note_ids else copy.outdated(Aspect.MELODY, Aspect.PHRASES, Aspect.ECHOES)
+    return copy if sheet.melody.note_ids else copy.outdated(Detection.MELODY, Detection.PHRASES, Detection.ECHOES)
 
 
 def with_overdub_rewritten(piece: Piece, song: Song) -> Piece:
@@ -36,7 +36,7 @@ def with_overdub_rewritten(piece: Piece, song: Song) -> Piece:
     melody = replace(piece.sheet.melody, note_ids=sung - ids_of(old.notes) | now_sung)
     rewritten = replace(piece.song, parts=(*backing, replace(old, notes=notes)))
     piece = replace(piece, sheet=covering(replace(piece.sheet, melody=melody), rewritten))
-    return piece.outdated(Aspect.ECHOES) if now_sung else piece
+    return piece.outdated(Detection.ECHOES) if now_sung else piece
 
 
 def _shift(before: Notes, after: Notes) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from melograft.engine.analysis.barring import in_metre
 from melograft.engine.editing.notes import covering, picked
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.harmony import Harmony
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.sliding import slid
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Locks
@@ -46,6 +46,6 @@ def _rebarred(piece: Piece, song: Song, harmony: Harmony) -> Piece:
     song = replace(song, least_ticks=0)
     sheet = covering(replace(piece.sheet, harmony=harmony, form=replace(piece.sheet.form, echoes=())), song)
     lineage = piece.lineage and replace(piece.lineage, origins=())
-    corrected = piece.corrected - {Aspect.PHRASES}
+    corrected = piece.corrected - {Detection.PHRASES}
     piece = replace(piece, sheet=sheet, corrected=corrected, locks=Locks(piece.locks.notes), lineage=lineage)
-    return piece.outdated(Aspect.CHORDS, Aspect.PHRASES, Aspect.ECHOES)
+    return piece.outdated(Detection.CHORDS, Detection.PHRASES, Detection.ECHOES)

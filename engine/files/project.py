@@ -41,7 +41,7 @@ def song_to_export(path: str | Path) -> Song:
     project = read_project(path)
     if not (piece := project.piece(project.shown)):
         raise UnreadableProject(f"{printable(Path(path).name)} has no song in it.")
-    return piece.heard.song
+    return piece.mixed.song
 
 
 def write_form(form: KeptForm, path: Path) -> None:

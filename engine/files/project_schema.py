@@ -21,7 +21,7 @@ from melograft.engine.music.form import Echo, Form, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key, KeySpan
 from melograft.engine.music.mix import Mix, Strip
 from melograft.engine.music.notes import Notes
-from melograft.engine.music.project import Aspect, Excerpt, KeptForm, Lineage, Method, Piece, Project
+from melograft.engine.music.project import Detection, Excerpt, KeptForm, Lineage, Method, Piece, Project
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Part, Song, Text
 from melograft.engine.music.take import Brief, ChordSource, Locks, Making, Numerals, Origin, Pattern, Shape
@@ -96,8 +96,8 @@ PIECE = Record(
     Piece,
     id=INT,
     sheet=SHEET,
-    pending=Plain(frozenset[Aspect]),
-    corrected=Plain(frozenset[Aspect]),
+    pending=Plain(frozenset[Detection]),
+    corrected=Plain(frozenset[Detection]),
     locks=LOCKS,
     mix=Record("mix", Mix, strips=Many(STRIP)),
     lead_in=INT,

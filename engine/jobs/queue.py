@@ -189,7 +189,7 @@ class JobQueue:
             edit = partial(reading.with_detected, asked=asked, found=found)
             self._document.amend(lambda project: project.changed(asked.id, edit), is_work=False)
 
-        job = partial(work.detect, asked.sheet, reading.next_aspects(asked))
+        job = partial(work.detect, asked.sheet, reading.next_detections(asked))
         return _QueuedJob(f"Reading {asked.title}…", job, join, asked.id)
 
     def _add_take(self, wanted: _WantedTakes, batch: Batch, take: Take) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Floats
-from melograft.engine.music.project import Aspect
+from melograft.engine.music.project import Detection
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, Locks, Take
@@ -27,10 +27,10 @@ Job = Callable[[], Iterator[Any]]
 TAKES_AT_A_TIME = 4
 
 
-def detect(sheet: Sheet, aspects: frozenset[Aspect]) -> Iterator[Sheet]:
-    if aspects == {Aspect.MELODY}:
+def detect(sheet: Sheet, detections: frozenset[Detection]) -> Iterator[Sheet]:
+    if detections == {Detection.MELODY}:
         yield replace(sheet, melody=find_melody(sheet.song))
-    elif aspects == {Aspect.ECHOES}:
+    elif detections == {Detection.ECHOES}:
         yield replace(sheet, form=replace(sheet.form, echoes=find_echoes(sheet.song, sheet.tune)))
     else:
         yield analyse(sheet.song, sheet.melody)

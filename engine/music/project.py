@@ -12,7 +12,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, Locks, Origin
 
 
-class Aspect(StrEnum):
+class Detection(StrEnum):
     """What the models detect and a composer may correct."""
 
     MELODY = "melody"
@@ -47,8 +47,8 @@ class Piece:
 
     id: int
     sheet: Sheet
-    pending: frozenset[Aspect] = frozenset()  # still to be detected
-    corrected: frozenset[Aspect] = frozenset()  # never to be detected again
+    pending: frozenset[Detection] = frozenset()  # still to be detected
+    corrected: frozenset[Detection] = frozenset()  # never to be detected again
     locks: Locks = Locks()
     mix: Mix = Mix()
     lead_in: int = 0  # how many bars come before bar 1
@@ -61,7 +61,7 @@ class Piece:
         """A song that can be shown and played at once, while the models read it."""
         harmony = Harmony((KeySpan(0, int(song.bar_lines[-1]), song.key_signature or Key()),))
         sheet = Sheet(song, Melody(), harmony, Form((Phrase(0, song.bar_count, "x"),)))
-        return cls(piece_id, sheet, frozenset(Aspect), lead_in=song.lead_in)
+        return cls(piece_id, sheet, frozenset(Detection), lead_in=song.lead_in)
 
     @property
     def song(self) -> Song:
@@ -76,14 +76,14 @@ class Piece:
         return f"{self.lineage.song_title} - {self.title}" if self.lineage else self.title
 
     @property
-    def heard(self) -> Sheet:
+    def mixed(self) -> Sheet:
         """What plays, which is also what is exported."""
         return replace(self.sheet, song=replace(self.mix.applied(self.song), title=self.full_title))
 
     @property
     def read(self) -> bool:
         """Whether the models have been through it once, so that its form is worth showing."""
-        return not self.pending >= {Aspect.KEY, Aspect.CHORDS, Aspect.PHRASES}
+        return not self.pending >= {Detection.KEY, Detection.CHORDS, Detection.PHRASES}
 
     @property
     def first_sung_tick(self) -> int:
@@ -106,8 +106,8 @@ class Piece:
     def renamed(self, title: str) -> Piece:
         return self.with_song(replace(self.song, title=title))
 
-    def outdated(self, *aspects: Aspect) -> Piece:
-        return replace(self, pending=self.pending | (frozenset(aspects) - self.corrected))
+    def outdated(self, *detections: Detection) -> Piece:
+        return replace(self, pending=self.pending | (frozenset(detections) - self.corrected))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from melograft.engine.files.project import write_project
 from melograft.engine.melody.find import tune_of_part
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.mix import Mix, Strip
-from melograft.engine.music.project import Aspect, Piece, Project
+from melograft.engine.music.project import Detection, Piece, Project
 
 BASS = 3
 CHORDS = ["B:min", "G:maj", "E:min", "F#:min"]
@@ -93,6 +93,6 @@ def test_a_part_that_was_added_after_the_analysis_is_listed(melograft, here):
     sheet = api.read_sheet("ode.mid")
     added = replace(sheet.song.parts[0], name="Overdub", notes=sheet.song.parts[0].notes.numbered(sheet.song.next_id))
     piece = Piece(1, sheet).with_song(replace(sheet.song, parts=(*sheet.song.parts, added)))
-    save(piece.outdated(Aspect.ECHOES), here / "p.melograft")
+    save(piece.outdated(Detection.ECHOES), here / "p.melograft")
     assert "Overdub" in melograft("analyse p.melograft").out
     assert ids_of(api.read_sheet("p.melograft").tune) == sheet.melody.note_ids

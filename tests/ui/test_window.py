@@ -43,7 +43,7 @@ def test_the_theme_repaints_the_roll_and_is_remembered(composer, launch):
 
 def test_mute_and_solo_decide_what_is_heard_and_can_be_undone(composer):
     def heard():
-        return [bool(len(part.notes)) for part in composer.window.files.heard().song.parts[:3]]
+        return [bool(len(part.notes)) for part in composer.window.files.mixed().song.parts[:3]]
 
     composer.click(composer.part_button(1, "mute"))
     assert heard() == [True, False, True]

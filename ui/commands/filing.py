@@ -55,7 +55,7 @@ class FileCommands(Commands):
         self.recent = QMenu("Open Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         self.exports = export_actions(
-            window, self.heard, self._opened, session.messages.told.emit, session.messages.warned.emit
+            window, self.mixed, self._opened, session.messages.told.emit, session.messages.warned.emit
         )
         self.menu = QMenu("&File", window)
         fill_menu(
@@ -110,11 +110,11 @@ class FileCommands(Commands):
         if (file := self.document.file) and not self.busy:
             self._background.run(partial(ProjectFile.at, file.path), compare)
 
-    def heard(self) -> Sheet | None:
-        return self.document.piece.heard if self.document.piece else None
+    def mixed(self) -> Sheet | None:
+        return self.document.piece.mixed if self.document.piece else None
 
-    def heard_selection(self) -> Sheet | None:
-        sheet, bars = self.heard(), self.document.selection.bars
+    def mixed_selection(self) -> Sheet | None:
+        sheet, bars = self.mixed(), self.document.selection.bars
         return sheet.of_bars(bars) if sheet and bars else sheet
 
     def _in_turn(self, command: Callable[[], object]) -> None:

@@ -10,7 +10,7 @@ from melograft.engine.live.clip import PLAYED_NAME, Clip
 from melograft.engine.live.recording import blank_song
 from melograft.engine.live.tempo import at_tempo
 from melograft.engine.music.notes import Notes
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.song import Part, Song
 from melograft.ui.commands.group import Commands
 from melograft.ui.live.player import Player
@@ -132,7 +132,7 @@ class PlayCommands(Commands):
                 return overdubs.with_overdub_rewritten(piece, clip.song)
             fresh = Piece.unread(piece.id, replace(clip.song, title=piece.title))
             fresh = replace(fresh, played=clip.raw, mix=piece.mix)
-            return corrections.with_key(fresh, piece.sheet.harmony.key) if Aspect.KEY in piece.corrected else fresh
+            return corrections.with_key(fresh, piece.sheet.harmony.key) if Detection.KEY in piece.corrected else fresh
 
         self.session.edit("Write the clip down again", rewritten, Selection())
 

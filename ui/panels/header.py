@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from melograft.engine.editing import corrections, timing
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.time import Metre
 from melograft.ui.piano_roll.view import GRIDS, View
 from melograft.ui.session import Session
@@ -22,7 +22,7 @@ def remarks_on(piece: Piece) -> list[str]:
         return [] if piece.lineage else [*piece.song.notices]
     if melody.part is None:
         remarks.append("No tune was found. If a part has one, click its note sign under Parts.")
-    elif Aspect.MELODY not in piece.corrected and melody.confidences and max(melody.confidences) < _DOUBTFUL:
+    elif Detection.MELODY not in piece.corrected and melody.confidences and max(melody.confidences) < _DOUBTFUL:
         remarks.append("The melody is a guess: check the runner-up under Parts.")
     if sheet.harmony.proposed:
         remarks.append("This is a bare melody, so its chords are proposals.")

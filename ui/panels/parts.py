@@ -13,7 +13,7 @@ from melograft.engine.editing.strips import with_strip
 from melograft.engine.jobs import work
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names
-from melograft.engine.music.project import Aspect, Piece
+from melograft.engine.music.project import Detection, Piece
 from melograft.ui import widgets
 from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
@@ -149,12 +149,14 @@ class PartList(CardList):
 
 def _verdict(piece: Piece, part: int) -> str:
     melody = piece.sheet.melody
-    if Aspect.MELODY in piece.corrected and part == melody.part:
+    if Detection.MELODY in piece.corrected and part == melody.part:
         return "yours"
     if piece.lineage or part >= len(melody.confidences):
         return ""
     chance = f"{melody.confidences[part]:.0%}" if melody.confidences[part] >= _LEAST_CHANCE else ""
-    return f"2nd · {chance or '<1%'}" if part == melody.runner_up and Aspect.MELODY not in piece.corrected else chance
+    return (
+        f"2nd · {chance or '<1%'}" if part == melody.runner_up and Detection.MELODY not in piece.corrected else chance
+    )
 
 
 class PartSound(QWidget):

@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing.locks import selected_bars
-from melograft.engine.music.project import Aspect, Excerpt, Piece, Reference
+from melograft.engine.music.project import Detection, Excerpt, Piece, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.form_actions import FormActions
@@ -141,7 +141,7 @@ class Editor(QWidget):
 
 def _outline(piece: Piece) -> object:
     """What calls for a fresh look when it changes: the first reading, or new bar lines."""
-    return piece.read, Aspect.MELODY in piece.pending, piece.song.timeline.metres, piece.lead_in
+    return piece.read, Detection.MELODY in piece.pending, piece.song.timeline.metres, piece.lead_in
 
 
 def _comparable(one: Piece, other: Piece) -> bool:

@@ -62,8 +62,8 @@ class Roll(Lane):
     def draw(self, painter: QPainter, piece: Piece) -> None:
         view, document, theme = self.view, self.session.document, colours()
         painting.paint_rows(painter, view, piece)
-        heard = [part for index, part in enumerate(piece.song.parts) if piece.mix.audible(index) and not part.drums]
-        painting.paint_mass(painter, view, [painting.in_sight(view, part.notes) for part in heard], theme.ghost)
+        audible = [part for index, part in enumerate(piece.song.parts) if piece.mix.audible(index) and not part.drums]
+        painting.paint_mass(painter, view, [painting.in_sight(view, part.notes) for part in audible], theme.ghost)
         painting.paint_row_lines(painter, view)
         painting.paint_grid(painter, view, self.height())
         for phrase in lit_phrases(piece, document.selection):

@@ -11,7 +11,7 @@ from melograft.engine.files.project_checks import check_project
 from melograft.engine.music.form import Echo, Form, Phrase, Relation
 from melograft.engine.music.harmony import Chord, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
-from melograft.engine.music.project import Aspect, Piece, Project
+from melograft.engine.music.project import Detection, Piece, Project
 from melograft.engine.music.take import Locks
 from melograft.engine.music.time import Metre
 from tests.engine.editing.pieces import BAR, BEAT, TUNE, C, G, little_piece, pitches
@@ -66,7 +66,7 @@ def test_nothing_passes_on_into_locked_bars():
 def test_some_bars_of_the_melody_move_to_another_part():
     corrected = corrections.with_melody(PIECE, 1, frozenset(range(12, 18)), range(2, 4))
     assert pitches(corrected) == (*TUNE[:4], 48, 43, *TUNE[8:])
-    assert corrected.sheet.melody.part == 0 and Aspect.PHRASES in corrected.pending
+    assert corrected.sheet.melody.part == 0 and Detection.PHRASES in corrected.pending
 
 
 def test_a_key_for_some_bars_is_a_key_change_and_moves_no_note():
@@ -102,7 +102,9 @@ def test_a_label_that_is_no_letter_is_refused(text):
 
 def test_corrections_outlive_a_new_reading():
     piece = corrections.with_key(corrections.with_boundary(PIECE, 1, 3), Key(9, True))
-    piece = corrections.with_echoes(piece, range(4, 5), None, Relation.NEW).outdated(*set(Aspect) - {Aspect.MELODY})
+    piece = corrections.with_echoes(piece, range(4, 5), None, Relation.NEW).outdated(
+        *set(Detection) - {Detection.MELODY}
+    )
     echoes = (Echo(4, 0, Relation.REPEAT), Echo(5, 1, Relation.VARIATION))
     found = replace(PIECE.sheet, form=Form((Phrase(0, 6, "A"),), echoes))
     read = reading.with_detected(piece, piece, found)

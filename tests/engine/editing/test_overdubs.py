@@ -6,7 +6,7 @@ from melograft.engine.editing.overdubs import overdubbed, with_overdub_rewritten
 from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.mix import Mix, Strip
 from melograft.engine.music.notes import Note, Notes
-from melograft.engine.music.project import Aspect
+from melograft.engine.music.project import Detection
 from melograft.engine.music.sheet import Melody
 from melograft.engine.music.song import Part
 from tests.engine.editing.pieces import BAR, BEAT, little_piece, little_take
@@ -38,8 +38,8 @@ def test_over_a_take_it_is_a_song_and_is_not_silenced_by_a_solo():
 
 def test_over_a_song_with_no_tune_the_melody_is_looked_for_again():
     piece = little_piece()
-    assert Aspect.MELODY not in dubbed(piece, 0).pending
-    assert Aspect.MELODY in dubbed(replace(piece, sheet=replace(piece.sheet, melody=Melody())), 0).pending
+    assert Detection.MELODY not in dubbed(piece, 0).pending
+    assert Detection.MELODY in dubbed(replace(piece, sheet=replace(piece.sheet, melody=Melody())), 0).pending
 
 
 def test_written_down_again_it_follows_the_piece_and_leaves_edits_to_other_parts():

@@ -172,7 +172,7 @@ def test_any_changed_value_is_refused_or_harmless(tmp_path_factory, old, place, 
         assert "changed.melograft" in str(error)
         return
     for piece in project.pieces:
-        write_midi(piece.heard.of_bars(range(1)).song, folder / "changed.mid")
+        write_midi(piece.mixed.of_bars(range(1)).song, folder / "changed.mid")
         assert all(chord.symbol(piece.sheet.harmony.key) for _, _, chord in piece.sheet.harmony.chords)
 
 

@@ -26,7 +26,7 @@ def melograft(path):
     from melograft.engine.music.project import Piece
     from melograft.ui.live.daw import DawHandle
 
-    return DawHandle(lambda: Piece.unread(0, read_midi(Path(path))).heard)
+    return DawHandle(lambda: Piece.unread(0, read_midi(Path(path))).mixed)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from melograft.receipts import is_as_written, keep_receipt
 lazy from melograft.engine.files.export import exported_song
 lazy from melograft.engine.files.midi_out import write_midi
 lazy from melograft.engine.files.project import write_project
-lazy from melograft.engine.live import render
+lazy from melograft.engine.live.sound import render
 lazy from melograft.engine.music.project import Piece, Project
 
 

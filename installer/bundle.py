@@ -17,7 +17,7 @@ from PySide6.QtGui import QGuiApplication, QIcon
 
 from melograft.engine.files.midi_in import MIDI_SUFFIXES
 from melograft.engine.files.project import PROJECT_SUFFIX
-from melograft.engine.live.installed import soundfonts
+from melograft.engine.live.sound.installed import soundfonts
 from melograft.resources import RESOURCES
 
 INSTALLER = Path(__file__).resolve().parent

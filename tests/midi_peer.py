@@ -1,7 +1,7 @@
 """Another program on the JACK server, with a port that plays and a port that listens: a keyboard, or a DAW.
 
 Each line on its standard input is a JSON list of [seconds from now, bytes] to play. It answers with when it sent each
-of them and with all that it has heard, timed by the system's clock.
+of them and with all that it has received, timed by the system's clock.
 """
 
 import json
@@ -17,12 +17,12 @@ def main(name):
     ears.ignore_types(timing=False)
     keys.open_virtual_port("out")
     ears.open_virtual_port("in")
-    heard, leaving = [], Event()
+    received, leaving = [], Event()
 
     def listen():
         while not leaving.wait(0.002):
-            while received := ears.get_message():
-                heard.append((time.perf_counter(), received[0]))
+            while waiting := ears.get_message():
+                received.append((time.perf_counter(), waiting[0]))
 
     (listener := Thread(target=listen)).start()
     for line in sys.stdin:
@@ -31,7 +31,7 @@ def main(name):
             time.sleep(max(0, start + seconds - time.perf_counter()))
             keys.send_message(message)
             sent.append(time.perf_counter())
-        print(json.dumps({"sent": sent, "heard": heard}), flush=True)
+        print(json.dumps({"sent": sent, "received": received}), flush=True)
     leaving.set()
     listener.join()
     keys.close_port()

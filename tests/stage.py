@@ -12,7 +12,7 @@ from unittest import mock
 
 import pytest
 
-from tests.hearing import read_wav
+from tests.audio import read_wav
 
 PATIENCE_MS = 60_000
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the JACK and X servers are set up for Linux")
@@ -84,8 +84,8 @@ class Peer:
         return self.finish()
 
     @property
-    def heard(self):
-        return [tuple(message) for _, message in self.play([])["heard"]]
+    def received(self):
+        return [tuple(message) for _, message in self.play([])["received"]]
 
     def unplug(self):
         if self._process.poll() is None:
@@ -98,10 +98,10 @@ def keystrokes(notes, channel=0):
     return [(at + length, [0x80 + channel, pitch, 0]) for at, length, pitch, *_ in notes] + downs
 
 
-def left_down(heard):
+def left_down(received):
     """The keys and sustain pedals that a run of messages leaves down."""
     down = {}
-    for status, *data in heard:
+    for status, *data in received:
         if status >> 4 in (8, 9):
             down[status & 15, data[0]] = status >> 4 == 9 and data[1] > 0
         elif status >> 4 == 0xB and data[0] == 64:
@@ -113,7 +113,7 @@ def left_down(heard):
 def listening(seconds, ports=("melograft:left",)):
     """Records that much audio, from before the block begins. The list that it gives is then filled, a column a port."""
     with tempfile.TemporaryDirectory() as folder:
-        path, audio = f"{folder}/heard.wav", []
+        path, audio = f"{folder}/received.wav", []
         command = ["jack_rec", "-f", path, "-d", str(seconds), "-b", "16", "-B", str(2**20), *ports]
         with running(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as recorder:
             while not any("jackrec" in line for line in jack_connections(ports[-1])) and recorder.poll() is None:

@@ -1,1 +1,1 @@
-"""The synth, playback, MIDI ports and recording. Neither Qt nor torch is imported here."""
+"""The sound process, which joins `sound` to `ports`, and `recording`. Neither Qt nor torch is imported here."""

@@ -12,15 +12,14 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate
 
 from melograft.engine.live.preferences import Preferences
 from melograft.engine.live.reports import Report
-from melograft.engine.live.score import Score
-from melograft.engine.live.studio import Studio
+from melograft.engine.live.sound.schedule import Schedule
+from melograft.engine.live.sound_engine import SoundEngine
 from melograft.engine.music.song import Song
 
-Arguments = ParamSpec("Arguments")
 Request = tuple[Callable[..., None], tuple[Any, ...]]
 _BUSY_SECONDS, _IDLE_SECONDS, _CLOSING_SECONDS = 0.001, 0.01, 3
 HUNG_SECONDS = 60.0  # time enough to load a large SoundFont
@@ -52,17 +51,20 @@ class SoundProcess:
         listener.start()
         self._running = process, listener
 
-    def ask(
-        self, method: Callable[Concatenate[Studio, Arguments], None], *arguments: Arguments.args, **_: Arguments.kwargs
+    def ask[**Arguments](
+        self,
+        method: Callable[Concatenate[SoundEngine, Arguments], None],
+        *arguments: Arguments.args,
+        **_: Arguments.kwargs,
     ) -> None:
         self.requests_made += 1
         self._requests.put((method, arguments))
 
     def load(self, song: Song) -> None:
-        """The score is laid out in a thread, and only for the latest song, so a fader can be dragged freely."""
+        """The schedule is laid out in a thread, and only for the latest song, so a fader can be dragged freely."""
         self.requests_made += 1
         self._latest_song = song
-        self._requests.put((Studio.load, (song,)))
+        self._requests.put((SoundEngine.load, (song,)))
 
     def close(self) -> None:
         """Waits for it to end its notes, unless a driver has hung."""
@@ -79,11 +81,11 @@ class SoundProcess:
         laid_out: Song | None = None
         with line, suppress(OSError):
             for method, arguments in iter(self._requests.get, None):
-                if method is not Studio.load:
+                if method is not SoundEngine.load:
                     line.send((method, arguments))
                 elif (song := self._latest_song) is not None and song is not laid_out:
                     laid_out = song
-                    line.send((method, (Score.of(song),)))
+                    line.send((method, (Schedule.of(song),)))
                 else:
                     line.send((_nothing, ()))
 
@@ -101,7 +103,7 @@ class _Watchdog:
             faulthandler.dump_traceback_later(self._seconds, exit=True, file=2)
 
 
-def _nothing(studio: Studio) -> None:
+def _nothing(engine: SoundEngine) -> None:
     """Stands for a request that a later one made needless, so that both ends count alike."""
 
 
@@ -122,20 +124,20 @@ def _serve(requests: Connection, reports: Connection, preferences: Preferences, 
     watchdog = _Watchdog(hung_seconds)
     waiting: SimpleQueue[Request | None] = SimpleQueue()
     Thread(target=_listen, args=(requests, waiting.put), daemon=True).start()
-    with suppress(BrokenPipeError), closing(Studio(reports.send, preferences)) as studio:
+    with suppress(BrokenPipeError), closing(SoundEngine(reports.send, preferences)) as engine:
         while True:
             watchdog.feed()
             with suppress(Empty):
                 # Sleeping is finer than waiting on a queue, which on Windows takes 15 ms at least.
-                while request := waiting.get(block=not studio.busy, timeout=_IDLE_SECONDS):
+                while request := waiting.get(block=not engine.busy, timeout=_IDLE_SECONDS):
                     method, arguments = request
-                    method(studio, *arguments)
-                    studio.requests_done += 1
-                    studio.turn()
+                    method(engine, *arguments)
+                    engine.requests_done += 1
+                    engine.update()
                     watchdog.feed()
                 return
-            studio.turn()
-            if studio.busy:
+            engine.update()
+            if engine.busy:
                 time.sleep(_BUSY_SECONDS)
 
 

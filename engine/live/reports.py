@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from melograft.engine.live.messages import Message
-from melograft.engine.live.playback import Place
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.sound.playback import Place
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Played(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trouble:
+class Problem:
     text: str
 
 
@@ -42,4 +42,4 @@ class RecordingEnded:
     travelled_quarters: float
 
 
-Report = Playhead | Devices | Played | Trouble | RecordingEnded
+Report = Playhead | Devices | Played | Problem | RecordingEnded

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from melograft.engine.live.capture import capture
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.recording.capture import capture
 from melograft.engine.training.rhythm.counting import (
     beats_at,
     phrase_starts,

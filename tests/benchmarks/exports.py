@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 from melograft.engine.analysis.sheet import analyse
 from melograft.engine.files.export import Export, export_midi, exported_song
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.live.installed import fluidsynth, usual_soundfont
-from melograft.engine.live.render import render_wav
+from melograft.engine.live.sound.installed import fluidsynth, usual_soundfont
+from melograft.engine.live.sound.render import render_wav
 from melograft.resources.examples import example_paths
 
 STEPS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))

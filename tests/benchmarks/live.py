@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.live
 
-The baseline for a key is FluidSynth's own MIDI input, with no Python between the port and the synth. Both synths hear
+The baseline for a key is FluidSynth's own MIDI input, with no Python between the port and the synth. Both synths get
 the same keys at the same time, and `jack_midisine` marks in the audio the very frame at which each key arrived.
 Run it where JACK may have real-time priority: without, its stand-in for a sound card loses time on a busy machine.
 """
@@ -17,14 +17,14 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from melograft.engine.jobs.model_process import ModelProcess
-from melograft.engine.live.installed import usual_soundfont
+from melograft.engine.live.sound.installed import usual_soundfont
 from melograft.engine.music.project import Excerpt
 from melograft.resources.examples import example_paths
 from melograft.ui.live.player import Player
 from melograft.ui.threads import MainThread
 from melograft.ui.window import Window
+from tests.audio import RATE
 from tests.engine.live.tunes import part, song
-from tests.hearing import RATE
 from tests.stage import Peer, jack_connections, jack_server, keystrokes, listening, running
 
 PERIOD_MS = 1000 * 256 / RATE
@@ -136,7 +136,7 @@ def playback_timing(player, loops=100):
 
 def recording(player, keyboard, notes=2000):
     clips = []
-    player.recorded.connect(clips.append)
+    player.recorder.recorded.connect(clips.append)
     player.prefer(count_in=False)
     player.record()
     until(lambda: player.position > 0)

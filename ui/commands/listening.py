@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import corrections, overdubs
 from melograft.engine.editing.document import Selection
-from melograft.engine.live.clip import PLAYED_NAME, Clip
-from melograft.engine.live.recording import blank_song
-from melograft.engine.live.tempo import at_tempo
+from melograft.engine.live.recording.clip import PLAYED_NAME, Clip
+from melograft.engine.live.recording.tempo import at_tempo
+from melograft.engine.live.recording.with_click import blank_song
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.song import Part, Song
@@ -41,10 +41,10 @@ class PlayCommands(Commands):
         player.looping_changed.connect(self._follow_looping)
         player.problem.connect(session.messages.warned)
         player.recorder.active_changed.connect(self._clear_the_roll)
-        player.recording.connect(editor.roll.show_recording)
-        player.recorded.connect(self._add_clip)
-        player.recorded.connect(session.messages.cleared)
-        player.clip_corrected.connect(self._rewrite_clip)
+        player.recorder.notes_changed.connect(editor.roll.show_recording)
+        player.recorder.recorded.connect(self._add_clip)
+        player.recorder.recorded.connect(session.messages.cleared)
+        player.recorder.rewritten.connect(self._rewrite_clip)
         bar.tempo_chosen.connect(self._change_tempo)
 
     def refresh(self) -> None:
@@ -53,7 +53,7 @@ class PlayCommands(Commands):
         self._loaded = piece
         if piece is not before:
             player.load(piece.song if piece else None)
-            player.set_raw_take(piece.played if piece else None)
+            player.recorder.raw = piece.played if piece else None
         if not piece:
             return
         player.set_mix(piece.mix)
@@ -104,12 +104,12 @@ class PlayCommands(Commands):
 
     def _clear_the_roll(self, recording: bool) -> None:
         """An overdub is drawn over its song, and a new clip on blank bars."""
-        wishes, song, blank = self._player.preferences, self._player.song, None
+        preferences, song, blank = self._player.preferences, self._player.song, None
         if recording:
             self._dubbed = self._loaded
-        if recording and not (song and wishes.overdub):
-            bars = blank_song(wishes.clip_bpm, wishes.clip_metre, (song or Song("", ())).ticks_per_quarter)
-            length = _BLANK_BARS * wishes.clip_metre.bar_ticks(bars.ticks_per_quarter)
+        if recording and not (song and preferences.overdub):
+            bars = blank_song(preferences.clip_bpm, preferences.clip_metre, (song or Song("", ())).ticks_per_quarter)
+            length = _BLANK_BARS * preferences.clip_metre.bar_ticks(bars.ticks_per_quarter)
             bars = replace(bars, title="Recording…", parts=(Part(PLAYED_NAME, Notes()),), least_ticks=length)
             blank = replace(Piece.unread(0, bars), pending=frozenset())
         self.session.stand_in = blank

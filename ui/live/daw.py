@@ -14,18 +14,18 @@ from melograft.engine.errors import EngineError, NoMelody, UnwritableFile
 from melograft.engine.files.atomic import protect
 from melograft.engine.files.export import Export, export_midi, exported_song, file_name
 from melograft.engine.live.preferences import read_preferences
-from melograft.engine.live.render import render_wav
+from melograft.engine.live.sound.render import render_wav
 from melograft.engine.music.sheet import Sheet
 from melograft.ui.icons import icon
 from melograft.ui.live.background import Background
 
-GetSheet = Callable[[], Sheet | None]  # what is heard: the mix applied, and only the selected bars
+GetSheet = Callable[[], Sheet | None]  # with the mix applied, and only the selected bars
 GetPaths = Callable[[], Iterable[Path]]
 Tell = Callable[[str], object]
 
 
 class DawHandle(QToolButton):
-    """Drags what is heard as a MIDI file. With Alt held it is the melody alone."""
+    """Drags what plays as a MIDI file. With Alt held it is the melody alone."""
 
     problem = Signal(str)
 

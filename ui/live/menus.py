@@ -1,65 +1,72 @@
-"""Small pieces that the transport's menus are made of."""
+"""What the Devices menu and the recording menu offer."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from pathlib import Path
 
-from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSpinBox, QWidget, QWidgetAction
+from PySide6.QtWidgets import QFileDialog
 
-from melograft.engine.files.midi_in import printable
+from melograft.engine.live.recording.tempo import FASTEST_BPM, SLOWEST_BPM
+from melograft.engine.live.sound.installed import soundfonts
+from melograft.engine.music.time import Metre
 from melograft.ui.live.player import Player
+from melograft.ui.live.preference_menu import PreferenceMenu
+
+_CLIP_METRES = (Metre(4, 4), Metre(3, 4), Metre(2, 4), Metre(5, 4), Metre(6, 8), Metre(12, 8))
 
 
-class PreferenceMenu(QMenu):
-    """Filled each time that it opens, from what the player already knows, so it never waits for a device."""
+def fill_devices(menu: PreferenceMenu) -> None:
+    player = menu.player
+    preferences, devices = player.preferences, player.devices
+    menu.heading("MIDI in" if devices.midi_inputs else "MIDI in: none found")
+    for name in devices.midi_inputs:
+        toggle = partial(player.prefer, ignored_inputs=preferences.ignored_inputs ^ {name})
+        menu.tick_box(name, name in devices.open_inputs, toggle)
+    menu.switch("Follow its MIDI clock", "follow_clock", bool(devices.midi_inputs))
 
-    def __init__(self, title: str, player: Player, fill: Callable[[PreferenceMenu], None], parent: QWidget) -> None:
-        super().__init__(title, parent)
-        self.player, self._fill = player, fill
-        self.aboutToShow.connect(self.refill)
-        self.refill()  # macOS hides an empty menu
+    menu.heading("Play through")
+    menu.choice("midi_output", {"": "The built-in sound"} | {name: name for name in devices.midi_outputs})
+    menu.switch("Keep the built-in sound too", "synth_too", bool(preferences.midi_output))
+    menu.switch("Send MIDI clock", "send_clock", bool(preferences.midi_output))
 
-    def refill(self) -> None:
-        self.clear()
-        self._fill(self)
+    menu.heading(f"Audio output: {devices.audio_output or 'none'}")
+    menu.choice("audio_output", {"": "The first that works"} | {name: name for name in devices.audio_outputs})
+    menu.command("Connect again", player.look_for_sound)
 
-    def command(self, text: str, run: Callable[[], object], enabled: bool = True) -> QAction:
-        action = self.addAction(printable(text).replace("&", "&&"))
-        action.triggered.connect(lambda: run())
-        action.setEnabled(enabled)
-        return action
+    menu.heading("SoundFont")
+    fonts = [*soundfonts()[1:], *filter(None, [preferences.soundfont_path])]
+    menu.choice("soundfont", {"": "The usual one"} | {str(path): path.stem for path in fonts})
+    menu.command("Another SoundFont…", partial(_choose_soundfont, menu))
 
-    def tick_box(self, text: str, ticked: bool, run: Callable[[], object], enabled: bool = True) -> QAction:
-        action = self.command(text, run, enabled)
-        action.setCheckable(True)
-        action.setChecked(ticked)
-        return action
 
-    def heading(self, text: str) -> None:
-        self.addSeparator()
-        self.addAction(text).setEnabled(False)
+def fill_recording(menu: PreferenceMenu) -> None:
+    recorder = menu.player.recorder
+    menu.switch("Overdub on the song that is shown", "overdub")
+    menu.switch("Count in for a bar", "count_in")
+    menu.switch("Click while recording", "recording_click")
+    menu.number("Latency offset", "latency_ms", -100, 500, "ms")
 
-    def switch(self, text: str, preference: str, enabled: bool = True) -> None:
-        on = getattr(self.player.preferences, preference)
-        self.tick_box(text, on, partial(self.player.prefer, **{preference: not on}), enabled)
+    menu.heading("A new recording has")
+    menu.number("Tempo", "clip_bpm", SLOWEST_BPM, FASTEST_BPM, "bpm")
+    menu.choice("clip_metre", {metre: str(metre) for metre in _CLIP_METRES})
 
-    def choice(self, preference: str, names: dict[Any, str]) -> None:
-        """A choice that is not there just now, such as an unplugged port, is still shown."""
-        chosen, group = getattr(self.player.preferences, preference), QActionGroup(self)
-        for value, name in (names | {chosen: names.get(chosen, f"{chosen} (not there)")}).items():
-            group.addAction(self.tick_box(name, value == chosen, partial(self.player.prefer, **{preference: value})))
+    raw = recorder.raw
+    alone = raw is not None and len(raw.parts) == 1
+    menu.heading("Write this clip down again")
+    menu.command("As it was played", partial(recorder.set_quantised, False), raw is not None)
+    menu.command("Quantised", partial(recorder.set_quantised, True), raw is not None)
+    menu.command("At half the tempo", partial(_read_again, menu.player, 0.5), alone)
+    menu.command("At double the tempo", partial(_read_again, menu.player, 2), alone)
+    menu.command("At the tempo and metre that I have set", partial(_read_again, menu.player, 1), alone)
 
-    def number(self, text: str, preference: str, least: int, most: int, unit: str) -> None:
-        box = QSpinBox(minimum=least, maximum=most, suffix=f" {unit}")
-        box.setAccessibleName(text)
-        box.setValue(getattr(self.player.preferences, preference))
-        box.valueChanged.connect(lambda value: self.player.prefer(**{preference: value}))
-        row = QWidget()
-        layout = QHBoxLayout(row)
-        layout.setContentsMargins(24, 2, 8, 2)
-        layout.addWidget(QLabel(text), 1)
-        layout.addWidget(box)
-        action = QWidgetAction(self)
-        action.setDefaultWidget(row)
-        self.addAction(action)
+
+def _read_again(player: Player, tempo_ratio: float) -> None:
+    if song := player.song:
+        player.recorder.read_again(song.bpm * tempo_ratio, song.metre)
+
+
+def _choose_soundfont(menu: PreferenceMenu) -> None:
+    name, _ = QFileDialog.getOpenFileName(
+        menu.parentWidget(), "SoundFont", str(Path.home()), "SoundFonts (*.sf2 *.sf3)"
+    )
+    if name:
+        menu.player.prefer(soundfont=name)

@@ -6,11 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
 from melograft.engine.live.preferences import read_preferences, write_preferences
 from melograft.engine.live.process import SoundProcess
-from melograft.engine.live.reports import Devices, Played, Playhead, RecordingEnded, Report, Trouble
-from melograft.engine.live.studio import Studio
+from melograft.engine.live.recording.with_click import blank_song
+from melograft.engine.live.reports import Devices, Played, Playhead, Problem, RecordingEnded, Report
+from melograft.engine.live.sound_engine import SoundEngine
 from melograft.engine.music.mix import Mix
 from melograft.engine.music.song import Song
 from melograft.ui.live.recorder import Recorder
@@ -27,10 +28,7 @@ class Player(QObject):
     looping_changed = Signal(bool)
     changed = Signal()  # the song, the devices or the preferences
     problem = Signal(str)
-    recording = Signal(object)  # the Notes played so far
-    recorded = Signal(object)  # a new Clip
-    clip_corrected = Signal(object)  # a Clip that replaces the one whose raw take was set
-    _told = Signal(object)
+    _reported = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -38,13 +36,14 @@ class Player(QObject):
         self.playing = self.looping = False
         self.preferences, self.devices = read_preferences(), Devices()
         self.recorder = Recorder(self)
+        self.recorder.problem.connect(self.problem)
         self._mix = Mix()
         self._quarters = self._set_off_quarters = 0.0
         self._loop: tuple[float, float] | None = None
         self._speed, self._click = 1.0, False
-        self._requests_before_jump = self._deaths = 0
-        self._told.connect(self._hear, Qt.ConnectionType.QueuedConnection)
-        self._process = SoundProcess(self.preferences, self._told.emit)
+        self._requests_before_jump = self._crashes = 0
+        self._reported.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._process = SoundProcess(self.preferences, self._reported.emit)
         self._closed = False
         QTimer.singleShot(0, self, self._process.start)  # once the window is up, which it would otherwise slow
 
@@ -80,24 +79,20 @@ class Player(QObject):
     def set_speed(self, speed: float) -> None:
         """For listening only: the song keeps its tempo."""
         self._speed = speed
-        self._process.ask(Studio.set_speed, speed)
+        self._process.ask(SoundEngine.set_speed, speed)
 
     def set_click(self, click: bool) -> None:
         self._click = click
-        self._process.ask(Studio.set_click, math.inf if click else -math.inf)
+        self._process.ask(SoundEngine.set_click, math.inf if click else -math.inf)
 
     def set_keys_program(self, program: int) -> None:
         self.recorder.program = program
-        self._process.ask(Studio.set_keys_program, program)
-
-    def set_raw_take(self, raw: Song | None) -> None:
-        """The loaded song as it was played, if it was."""
-        self.recorder.raw_take = raw
+        self._process.ask(SoundEngine.set_keys_program, program)
 
     def prefer(self, **changes: Any) -> None:
         self.preferences = replace(self.preferences, **changes)
         write_preferences(self.preferences)
-        self._process.ask(Studio.configure, self.preferences)
+        self._process.ask(SoundEngine.configure, self.preferences)
         self.changed.emit()
 
     def play(self, tick: int | None = None) -> None:
@@ -108,19 +103,19 @@ class Player(QObject):
         quarters = self._quarters if tick is None else tick / self._resolution
         start, end = self._loop_quarters or (0, self.song.bar_lines[-1] / self._resolution)
         self._set_off_quarters = quarters if 0 <= quarters < end else start
-        self._revive()
-        self._process.ask(Studio.play, self._set_off_quarters)
+        self._start_if_closed()
+        self._process.ask(SoundEngine.play, self._set_off_quarters)
         self._jump(self._set_off_quarters, playing=True)
 
     def pause(self) -> None:
-        self._process.ask(Studio.halt)
+        self._process.ask(SoundEngine.stop)
         self._jump(max(self._quarters, 0), playing=False)
 
     def stop(self) -> None:
         """Back to where playback set off, and the second time to the start."""
         if self._quarters == self._set_off_quarters and not self.playing:
             self._set_off_quarters = 0
-        self._process.ask(Studio.halt)
+        self._process.ask(SoundEngine.stop)
         self._jump(self._set_off_quarters, playing=False)
 
     def seek(self, tick: int) -> None:
@@ -134,34 +129,36 @@ class Player(QObject):
         """From the start of the playhead's bar, or of the loop. Any stop or jump ends the recording."""
         if self.recorder.active:
             return
-        self._revive()
-        wishes, song = self.preferences, self.song if self.preferences.overdub else None
+        self._start_if_closed()
+        preferences, song = self.preferences, self.song if self.preferences.overdub else None
         loop = self._loop_quarters if song else None
-        backing = self.recorder.begin(song, loop, self._resolution)
+        backing = song or blank_song(preferences.clip_bpm, preferences.clip_metre, self._resolution)
+        self.recorder.begin(backing, loop)
         start = loop[0] if loop else int(backing.bar_lines[backing.bar_at(self.position)]) / self._resolution
-        count_in = backing.timeline.metre_at(round(start * self._resolution)).bar_ticks(24) / 24 * wishes.count_in
+        metre = backing.timeline.metre_at(round(start * self._resolution))
+        count_in = metre.bar_ticks(24) / 24 * preferences.count_in
         self._set_off_quarters = start
-        self._process.ask(Studio.halt)
+        self._process.ask(SoundEngine.stop)
         self._process.load(self._mix.applied(backing))
-        self._process.ask(Studio.set_loop, loop)
-        self._process.ask(Studio.set_click, math.inf if wishes.recording_click else start)
-        self._process.ask(Studio.record, start - count_in)
+        self._process.ask(SoundEngine.set_loop, loop)
+        self._process.ask(SoundEngine.set_click, math.inf if preferences.recording_click else start)
+        self._process.ask(SoundEngine.record, start - count_in)
         self._jump(start, playing=True)
 
     def audition(self, pitch: int, velocity: int = 90, program: int = 0, drums: bool = False) -> None:
-        self._process.ask(Studio.audition, int(pitch), int(velocity), int(program), drums)
+        self._process.ask(SoundEngine.audition, int(pitch), int(velocity), int(program), drums)
 
     def press(self, message: Message) -> None:
         """As if it came from a MIDI keyboard."""
-        self._process.ask(Studio.press, message)
+        self._process.ask(SoundEngine.press, message)
 
     def panic(self) -> None:
         self.pause()
-        self._process.ask(Studio.panic)
+        self._process.ask(SoundEngine.panic)
 
     def look_for_sound(self) -> None:
-        self._revive()
-        self._process.ask(Studio.connect)
+        self._start_if_closed()
+        self._process.ask(SoundEngine.connect)
 
     def close(self) -> None:
         self._closed = True
@@ -180,7 +177,7 @@ class Player(QObject):
 
     def _update_loop(self) -> None:
         if not self.recorder.active:
-            self._process.ask(Studio.set_loop, self._loop_quarters)
+            self._process.ask(SoundEngine.set_loop, self._loop_quarters)
 
     def _update_sound(self) -> None:
         """A recording keeps the backing and the loop that it began with."""
@@ -199,7 +196,7 @@ class Player(QObject):
         if playing != was_playing:
             self.playing_changed.emit(playing)
 
-    def _hear(self, report: Report | None) -> None:
+    def _receive(self, report: Report | None) -> None:
         match report:
             case _ if self._closed:
                 pass
@@ -208,39 +205,39 @@ class Player(QObject):
                 if place:
                     self.recorder.reach(place.travelled)
             case Played():
-                self.recorder.hear(report)
+                self.recorder.receive(report)
             case RecordingEnded(travelled):
                 self._end_recording(travelled)
             case Devices():
                 self.devices = report
                 self.changed.emit()
-            case Trouble(text):
+            case Problem(text):
                 self.problem.emit(text)
             case None:
-                self._mourn()
+                self._recover_from_crash()
 
     def _end_recording(self, travelled: float | None = None) -> None:
         self.recorder.end(travelled)
         self._update_sound()
         self.set_click(self._click)
 
-    def _mourn(self) -> None:
-        """After a few deaths it is started only when the composer asks for sound, or it might never rest."""
+    def _recover_from_crash(self) -> None:
+        """After a few crashes it is started only when the composer asks for sound, or it might crash for ever."""
         self._process.close()
-        self._deaths += 1
+        self._crashes += 1
         self.devices = Devices()
         self.pause()
         self._end_recording()
         self.changed.emit()
-        if self._deaths > _MOST_RESTARTS:
+        if self._crashes > _MOST_RESTARTS:
             self.problem.emit("The sound keeps stopping: choose other devices, then Connect again under Devices.")
         else:
-            self._revive()
+            self._start_if_closed()
             self.problem.emit("The sound stopped unexpectedly and was started again. Your work is safe.")
 
-    def _revive(self) -> None:
+    def _start_if_closed(self) -> None:
         if self._process.closed and not self._closed:
-            self._process, self._requests_before_jump = SoundProcess(self.preferences, self._told.emit), 0
+            self._process, self._requests_before_jump = SoundProcess(self.preferences, self._reported.emit), 0
             self._process.start()
             self._update_sound()
             self.set_click(self._click)

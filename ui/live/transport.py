@@ -8,12 +8,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QMenu, QToolBar, QToolButton, QWidget
 
 from melograft.engine.files.midi_in import printable
-from melograft.engine.live.ports import OWN_PORT
-from melograft.engine.live.tempo import FASTEST_BPM, SLOWEST_BPM, Taps
+from melograft.engine.live.ports.open_ports import OWN_PORT
+from melograft.engine.live.recording.tempo import FASTEST_BPM, SLOWEST_BPM, Taps
 from melograft.ui.icons import icon
-from melograft.ui.live.menus import PreferenceMenu
+from melograft.ui.live.menus import fill_devices, fill_recording
 from melograft.ui.live.player import Player
-from melograft.ui.live.settings import fill_devices, fill_recording
+from melograft.ui.live.preference_menu import PreferenceMenu
 from melograft.ui.live.typing_keys import TypingKeys, is_typing
 
 _RECORD_RED = "#ee5a5a"
@@ -172,14 +172,14 @@ class TransportBar(QToolBar):
 
         devices = player.devices
         keyboards = [name for name in devices.open_inputs if name != OWN_PORT and "Midi Through" not in name]
-        heard_on = "Built-in" if devices.audio_output else "No sound"
+        sound = "Built-in" if devices.audio_output else "No sound"
         for button, picture, name in (
             (
                 self._inputs,
                 "midi",
                 f"{len(keyboards)} inputs" if keyboards[1:] else "".join(keyboards) or "No keyboard",
             ),
-            (self._outputs, "speaker", player.preferences.midi_output if devices.midi_output_open else heard_on),
+            (self._outputs, "speaker", player.preferences.midi_output if devices.midi_output_open else sound),
         ):
             short = button.fontMetrics().elidedText(printable(name), Qt.TextElideMode.ElideRight, _NAME_PIXELS)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

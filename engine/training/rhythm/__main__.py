@@ -6,7 +6,7 @@ import typer
 from safetensors.numpy import save
 
 from melograft.engine.files.atomic import replacing
-from melograft.engine.live.beats import RHYTHM_PATH
+from melograft.engine.live.recording.beats import RHYTHM_PATH
 from melograft.engine.training.rhythm.counting import (
     rhythm_tables,
 )

@@ -9,7 +9,16 @@ from rich.progress import track
 
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.live.beats import METRES, WEIGHTS, Rhythm, beats_at, beats_in, gap_index, table_name, weigh
+from melograft.engine.live.recording.beats import (
+    METRES,
+    WEIGHTS,
+    Rhythm,
+    beats_at,
+    beats_in,
+    gap_index,
+    table_name,
+    weigh,
+)
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.song import MELODY_NAME, Song
 from melograft.engine.music.time import Metre

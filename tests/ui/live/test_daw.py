@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from melograft.engine.files.midi_in import read_midi
-from tests.hearing import holds, read_wav
+from tests.audio import holds, read_wav
 from tests.stage import on_linux, running, x_server
 
 TWO_WINDOWS = Path(__file__).with_name("two_windows.py")

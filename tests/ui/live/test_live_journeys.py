@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.project import read_project
-from tests.hearing import holds
+from tests.audio import holds
 from tests.stage import Peer, jack_server, keystrokes, left_down, listening, on_linux
 from tests.ui.live.test_daw import export_over
 from tests.ui.test_journeys import generate, sung
@@ -85,12 +85,12 @@ def test_two_bars_that_were_never_recorded_become_a_chorus_in_the_daw(jack, laun
         assert last.pitch % 12 in take.sheet.harmony.key.scale[:5:2] and last.duration >= take.song.ticks_per_quarter
         composer.press("]")
 
-    heard, path = composer.piece, dragged_out(composer)
-    assert path.name.endswith(f"{heard.sheet.harmony.key} - 100 bpm.mid") and player.playing
-    assert [note[:4] for note in read_midi(path).parts[0].notes] == [note[:4] for note in heard.sheet.tune]
+    shown, path = composer.piece, dragged_out(composer)
+    assert path.name.endswith(f"{shown.sheet.harmony.key} - 100 bpm.mid") and player.playing
+    assert [note[:4] for note in read_midi(path).parts[0].notes] == [note[:4] for note in shown.sheet.tune]
 
 
-def test_a_song_is_handed_over_as_it_was_heard_and_is_there_after_a_crash(jack, launch, examples, tmp_path):
+def test_a_song_is_handed_over_as_it_was_played_and_is_there_after_a_crash(jack, launch, examples, tmp_path):
     mine, reference = (Path(shutil.copy(examples[title], tmp_path)) for title in ("Ode to Joy", "Oh Susanna"))
     original = mine.read_bytes()
     composer = launch(mine, reference)
@@ -112,11 +112,11 @@ def test_a_song_is_handed_over_as_it_was_heard_and_is_there_after_a_crash(jack, 
         expected = sorted((note.onset, part.channel, note.pitch) for part in clip.parts for note in part.notes)
 
         def struck():
-            return [(status & 15, data[0]) for status, *data in daw.heard if status >> 4 == 9]
+            return [(status & 15, data[0]) for status, *data in daw.received if status >> 4 == 9]
 
         composer.wait_until(lambda: len(struck()) > len(expected))
         composer.press("Return")
-        composer.wait_until(lambda: not left_down(daw.heard))
+        composer.wait_until(lambda: not left_down(daw.received))
         assert struck()[: len(expected)] == [note[1:] for note in expected]
         composer.menu("Devices", "The built-in sound")
 
@@ -124,8 +124,8 @@ def test_a_song_is_handed_over_as_it_was_heard_and_is_there_after_a_crash(jack, 
     composer.export(tmp_path / "whole.mid")
     whole, take = read_midi(tmp_path / "whole.mid"), composer.piece
     assert [part.name for part in whole.parts[:2]] == ["Melody", "Chords"] and len(whole.parts) > 2
-    heard = [part for part in take.song.parts if part is not muted]
-    assert [[note[:4] for note in part.notes] for part in whole.parts] == [[n[:4] for n in p.notes] for p in heard]
+    audible = [part for part in take.song.parts if part is not muted]
+    assert [[note[:4] for note in part.notes] for part in whole.parts] == [[n[:4] for n in p.notes] for p in audible]
     assert (take.ticks_of(chorus.span)[0], chorus.label) in whole.markers
 
     # What a dead laptop leaves is the last autosave, which no window owns.

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
 from melograft.engine.live.preferences import Preferences, read_preferences
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
@@ -86,14 +86,14 @@ def test_the_playhead_stays_in_the_loop_and_keeps_its_beat_in_a_song_of_another_
 def test_if_the_sound_process_dies_the_recording_is_kept_and_sound_comes_back(qapp, qtbot, until):
     others, drawn, problems = set(multiprocessing.active_children()), [], []
     with closing(Player()) as player:
-        player.recording.connect(drawn.append)
+        player.recorder.notes_changed.connect(drawn.append)
         player.prefer(count_in=False)
         player.record()
         player.press(Message(0, 0x90, 65, 90))
         until(lambda: drawn and len(drawn[-1]))
         (process,) = set(multiprocessing.active_children()) - others
         player.problem.connect(problems.append)
-        with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+        with qtbot.waitSignal(player.recorder.recorded, timeout=PATIENCE_MS) as recorded:
             process.kill()
         assert "started again" in problems[0] and recorded.args[0].song.pitched_notes.pitch.tolist() == [65]
         player.load(LONG)
@@ -111,7 +111,7 @@ def test_the_computer_keyboard_records_only_in_its_own_mode(bar, player, qtbot, 
         position = player.position
         until(lambda position=position: player.position > position + 480)
         play_keys(bar, *keys)
-    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+    with qtbot.waitSignal(player.recorder.recorded, timeout=PATIENCE_MS) as recorded:
         type_keys(bar, "Return")
     clip = recorded.args[0]
     assert [(note.pitch, note.velocity) for note in clip.song.pitched_notes] == [(64, 100), (73, 80)]

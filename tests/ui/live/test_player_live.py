@@ -1,6 +1,6 @@
 """The real synth and real ports, with other processes as the keyboard and the DAW.
 
-The machine may be busy, so these ask what was heard and received, never how promptly.
+The machine may be busy, so these ask what was played and received, never how promptly.
 """
 
 import multiprocessing
@@ -14,12 +14,12 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from melograft.engine.live.ports import OWN_PORT
+from melograft.engine.live.ports.open_ports import OWN_PORT
 from melograft.engine.live.preferences import Preferences, write_preferences
 from melograft.engine.music.controls import BEND, CONTROLLER, SUSTAIN
 from melograft.ui.live.player import Player
+from tests.audio import RATE, line_in
 from tests.engine.live.tunes import OCARINA, line, part, song
-from tests.hearing import RATE, line_heard
 from tests.stage import PATIENCE_MS, Peer, jack_connections, jack_server, keystrokes, left_down, listening, on_linux
 
 pytestmark = [pytest.mark.live, on_linux]
@@ -27,14 +27,14 @@ DRONE = song(part((0, 400, 60), (0, 400, 67), controls=[(0, CONTROLLER, SUSTAIN,
 
 
 @pytest.fixture(scope="module")
-def studio(qapp):
+def player_and_daw(qapp):
     with jack_server(), closing(Player()) as player, Peer("daw") as daw:
         yield player, daw
 
 
 @pytest.fixture
-def player(studio, until):
-    player, _ = studio
+def player(player_and_daw, until):
+    player, _ = player_and_daw
     until(lambda: player.devices.audio_output == "jack")
     player.set_keys_program(OCARINA)
     yield player
@@ -56,17 +56,17 @@ def keyboard(player, until):
 
 
 @pytest.fixture
-def daw(studio, player, until):
-    """Gives what the DAW has heard since the test began."""
-    _, daw = studio
+def daw(player_and_daw, player, until):
+    """Gives what the DAW has received since the test began."""
+    _, daw = player_and_daw
     player.prefer(midi_output=daw.in_port)
     until(lambda: player.devices.midi_output_open)
-    before = len(daw.heard)
-    return lambda: daw.heard[before:]
+    before = len(daw.received)
+    return lambda: daw.received[before:]
 
 
-def struck(heard):
-    return [(status & 15, data[0]) for status, *data in heard if status >> 4 == 9]
+def struck(received):
+    return [(status & 15, data[0]) for status, *data in received if status >> 4 == 9]
 
 
 def falls_silent():
@@ -80,14 +80,14 @@ def test_captured_audio_holds_the_pitches_of_the_song(player, until):
     with listening(3) as audio:
         player.play(0)
         until(lambda: not player.playing)
-    assert line_heard(audio[0]) == [72, 76, 79, 74]
+    assert line_in(audio[0]) == [72, 76, 79, 74]
 
 
 def test_a_keyboard_sounds_once_plugged_in_with_its_pedal_and_bend(player, keyboard):
     pedal, bend_up = (0, [CONTROLLER, SUSTAIN, 127]), (0.6, [BEND, 127, 127])
     with listening(2) as audio:
         keyboard.play([pedal, *keystrokes([(0.05, 0.05, 72)]), bend_up])
-    assert line_heard(audio[0]) == [72, 74]
+    assert line_in(audio[0]) == [72, 74]
 
 
 def test_unplugging_ends_the_held_note_and_keeps_the_recording(player, keyboard, until, qtbot):
@@ -95,11 +95,13 @@ def test_unplugging_ends_the_held_note_and_keeps_the_recording(player, keyboard,
     player.record()
     until(lambda: player.position > 0)
     # JACK drops the last messages of a port that closes at once, so the held note must arrive first.
-    with qtbot.waitSignal(player.recording, timeout=PATIENCE_MS, check_params_cb=lambda notes: len(notes) == 2):
+    with qtbot.waitSignal(
+        player.recorder.notes_changed, timeout=PATIENCE_MS, check_params_cb=lambda notes: len(notes) == 2
+    ):
         keyboard.play([*keystrokes([(0, 0.2, 60, 40)]), (0.4, [CONTROLLER, SUSTAIN, 127]), (0.5, [0x90, 67, 110])])
     keyboard.unplug()
     until(falls_silent)
-    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+    with qtbot.waitSignal(player.recorder.recorded, timeout=PATIENCE_MS) as recorded:
         player.stop()
     played = recorded.args[0].raw.parts[0]
     assert [(note.pitch, note.velocity) for note in played.notes] == [(60, 40), (67, 110)]
@@ -108,13 +110,13 @@ def test_unplugging_ends_the_held_note_and_keeps_the_recording(player, keyboard,
 
 def test_every_note_that_another_process_plays_is_drawn_and_recorded(player, keyboard, until, qtbot):
     pitches, drawn = [36 + index * 7 % 60 for index in range(200)], []
-    player.recording.connect(drawn.append)
+    player.recorder.notes_changed.connect(drawn.append)
     player.prefer(count_in=False)
     player.record()
     until(lambda: player.position > 0)
     keyboard.play(keystrokes([(index / 200, 0.02, pitch) for index, pitch in enumerate(pitches)]))
     until(lambda: len(drawn[-1]) == 200)
-    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+    with qtbot.waitSignal(player.recorder.recorded, timeout=PATIENCE_MS) as recorded:
         player.stop()
     assert sorted(recorded.args[0].raw.pitched_notes.pitch) == sorted(pitches)
 
@@ -125,22 +127,22 @@ def test_a_daw_receives_the_song_with_its_clock_while_the_synth_rests(player, da
     with listening(1) as audio:
         player.play(0)
         until(lambda: (0xFC,) in daw())
-    heard = daw()
-    assert struck(heard) == [(0, 72), (1, 48), (9, 38), (0, 74), (0, 76), (0, 77)]
-    assert {(0xC0, OCARINA), (0xC1, 33)} <= set(heard)
-    assert [message for message in heard if message[0] >= 0xF0] == [(0xFA,), *[(0xF8,)] * 96, (0xFC,)]
-    assert not left_down(heard)
-    assert not line_heard(audio[0])
+    received = daw()
+    assert struck(received) == [(0, 72), (1, 48), (9, 38), (0, 74), (0, 76), (0, 77)]
+    assert {(0xC0, OCARINA), (0xC1, 33)} <= set(received)
+    assert [message for message in received if message[0] >= 0xF0] == [(0xFA,), *[(0xF8,)] * 96, (0xFC,)]
+    assert not left_down(received)
+    assert not line_in(audio[0])
 
 
-def test_a_daw_can_connect_to_our_own_port(player, studio, until):
-    _, daw = studio
+def test_a_daw_can_connect_to_our_own_port(player, player_and_daw, until):
+    _, daw = player_and_daw
     player.prefer(midi_output=OWN_PORT)
     until(lambda: player.devices.midi_output_open)
     subprocess.run(["jack_connect", "Melograft:Melograft out", daw.in_port], check=True)
     player.load(song(line(101)))
     player.play(0)
-    until(lambda: (0, 101) in struck(daw.heard))
+    until(lambda: (0, 101) in struck(daw.received))
 
 
 def test_a_take_is_swapped_in_without_stopping(player, daw, until):
@@ -207,9 +209,11 @@ def test_our_own_notes_are_not_recorded_through_a_loopback_but_keys_on_the_same_
         player.load(song(line(*range(60, 68)), bpm=400))
         player.record()
         until(lambda: len(struck(daw())) == 8)
-        with qtbot.waitSignal(player.recording, timeout=PATIENCE_MS, check_params_cb=lambda notes: 90 in notes.pitch):
+        with qtbot.waitSignal(
+            player.recorder.notes_changed, timeout=PATIENCE_MS, check_params_cb=lambda notes: 90 in notes.pitch
+        ):
             keyboard.play(keystrokes([(0, 0.1, 90)]))
-    with qtbot.waitSignal(player.recorded, timeout=PATIENCE_MS) as recorded:
+    with qtbot.waitSignal(player.recorder.recorded, timeout=PATIENCE_MS) as recorded:
         player.stop()
     played = recorded.args[0].raw.parts[-1]
     assert played.notes.pitch.tolist() == [90] and not len(played.controls)
@@ -225,7 +229,7 @@ def test_a_file_that_is_no_soundfont_is_named_and_another_can_be_chosen(player, 
     until(lambda: player.devices.audio_output)
     with listening(1) as audio:
         player.audition(81, program=OCARINA)
-    assert line_heard(audio[0]) == [81]
+    assert line_in(audio[0]) == [81]
 
 
 def test_quitting_leaves_nothing_down_in_the_daw(player, daw, until):

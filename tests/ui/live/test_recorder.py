@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
 from melograft.engine.live.reports import Played
 
 
-def test_an_overdub_is_a_new_song_with_one_more_part_and_its_raw_take(composer):
+def test_an_overdub_is_a_new_song_with_one_more_part_and_its_raw_song(composer):
     player, original = composer.window.player, composer.piece
     composer.menu("Play", "Recording and Capture", "Overdub")
     composer.menu("Play", "Recording and Capture", "Count in")
@@ -49,7 +49,7 @@ def test_a_capture_is_written_down_again_at_double_the_tempo_in_one_undo_step(co
     composer.wait_until(lambda: "play a few notes" in composer.message)
     for beat, pitch in enumerate((60, 64, 67, 64, 65, 62, 60)):
         for late, velocity in ((0, 90), (0.6, 0)):
-            composer.window.player.recorder.hear(Played(0.7 * beat + late, None, Message(0, 0x90, pitch, velocity)))
+            composer.window.player.recorder.receive(Played(0.7 * beat + late, None, Message(0, 0x90, pitch, velocity)))
     composer.press("Shift+R")
     composer.wait_until(lambda: composer.piece.played)
     first = composer.piece.song

@@ -40,7 +40,7 @@ def pedals_up(channel: int) -> list[Message]:
     return [Message(channel, CONTROLLER, pedal, 0) for pedal in (SUSTAIN, SOSTENUTO)]
 
 
-def hands_off(channel: int) -> list[Message]:
+def controls_at_rest(channel: int) -> list[Message]:
     """What a keyboard would send if its player let go of the pedals and wheels."""
     return [*pedals_up(channel), Message(channel, CONTROLLER, MODULATION, 0), Message(channel, BEND, 0, BEND_CENTRE)]
 
@@ -57,7 +57,7 @@ class Held:
             release, down = Message(channel, NOTE_OFF, first), kind == NOTE_ON and second > 0
         else:
             setting = (kind, 0 if kind == BEND else first)
-            release = next((rest for rest in hands_off(channel) if rest[1:3] == setting), message)
+            release = next((rest for rest in controls_at_rest(channel) if rest[1:3] == setting), message)
             down = release != message
         if down:
             self._releases[release] = None

@@ -10,8 +10,15 @@ from numpy.typing import NDArray
 
 from melograft.engine.errors import DeviceUnavailable
 from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
-from melograft.engine.live.installed import fluidsynth, version
-from melograft.engine.live.messages import ALL_CHANNELS, ALL_NOTES_OFF, CLICK_CHANNEL, SONG_CHANNELS, Message, pedals_up
+from melograft.engine.live.ports.messages import (
+    ALL_CHANNELS,
+    ALL_NOTES_OFF,
+    CLICK_CHANNEL,
+    SONG_CHANNELS,
+    Message,
+    pedals_up,
+)
+from melograft.engine.live.sound.installed import fluidsynth, version
 from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, PRESSURE, PROGRAM
 
 SAMPLE_RATE = 48_000
@@ -64,13 +71,13 @@ class Synth:
         return float(self._sequencer.get_tick() / _STEPS_PER_SECOND)
 
     def load(self, soundfont: Path, level: float = 1) -> float:
-        """Fonts differ by 15 dB, so the gain, which is returned, is set by a chord that nobody hears."""
+        """Fonts differ by 15 dB, so the gain, which is returned, is set by a chord rendered offline."""
         if self._synth.sfload(str(soundfont), 1) == -1:
             raise DeviceUnavailable(f"{soundfont.name} is missing or is not a SoundFont: choose another one.")
         self.send(Message(CLICK_CHANNEL, PROGRAM))
         if self._synth.audio_driver:
-            with closing(Synth(live=False)) as unheard:
-                gain = unheard.load(soundfont, level)
+            with closing(Synth(live=False)) as offline:
+                gain = offline.load(soundfont, level)
         else:
             gain = level * min(0.2 * _PIANO_CHORD_PEAK / max(self._chord_peak(), 1e-3), 2.0)
         self._synth.setting("synth.gain", gain)
@@ -117,7 +124,7 @@ class Synth:
         self._last_steps[channel] = step
         self._fluid.fluid_sequencer_send_at(self._sequencer.sequencer, self._event, step, True)
 
-    def hush(self) -> None:
+    def cancel(self) -> None:
         """Forget what is queued and let the song's notes die away. Keys that the composer holds go on."""
         remove = self._function("fluid_sequencer_remove_events", c_void_p, c_short, c_short, c_int)
         remove(self._sequencer.sequencer, -1, -1, -1)

@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.live.installed import fluidsynth
+from melograft.engine.live.sound.installed import fluidsynth
 from tests.stage import on_linux
 
 
@@ -33,7 +33,7 @@ def test_homebrews_library_is_found_by_a_program_that_no_shell_started(tmp_path)
     program = f"""
 import ctypes.util
 ctypes.util.find_library = lambda name: None
-from melograft.engine.live import installed
+from melograft.engine.live.sound import installed
 installed._HOMEBREW = {str(tmp_path)!r}
 print(installed.fluidsynth().lib)
 """

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from melograft.engine.errors import NoMelody
-from melograft.engine.live.beats import Beats, find_beats
-from melograft.engine.live.clip import Clip, Performance
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.recording.beats import Beats, find_beats
+from melograft.engine.live.recording.clip import Clip, Performance
 from melograft.engine.music.notes import Floats
 from melograft.engine.music.song import Song
 from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
@@ -33,7 +33,7 @@ def capture(messages: Iterable[tuple[float, Message]], now: float, title: str, p
 
 
 def reread(raw: Song, bpm: float, metre: Metre) -> Clip:
-    """A clip's raw take, written down afresh now that the composer has said at what tempo it was played."""
+    """A clip as it was played, written down afresh now that the composer has said at what tempo it was played."""
     part = raw.parts[-1]
     notes = np.column_stack([part.notes.onset, part.notes.end, part.notes.pitch, part.notes.velocity])
     played = Performance(notes.astype(float), part.controls.table.astype(float)).retimed(raw.timeline.seconds_at)

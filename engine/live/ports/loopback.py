@@ -8,7 +8,7 @@ import math
 from collections import deque
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
 
 PROBE = Message(0, NOTE_OFF, 127)  # ends a note above any instrument's range, so it neither sounds nor is recorded
 PROBE_SECONDS = 1.0  # from one to the next, while there is something to send
@@ -23,25 +23,25 @@ class Loopback:
         self._looped_until = -math.inf
 
     def note_sent(self, time: float, message: Message) -> None:
-        self._sent.append((time, _essence(message)))
+        self._sent.append((time, _comparable(message)))
 
     def is_ours(self, time: float, message: Message) -> bool:
         """Each message that was sent accounts for one that arrives."""
-        essence = _essence(message)
-        if essence != PROBE and time > self._looped_until:
+        comparable = _comparable(message)
+        if comparable != PROBE and time > self._looped_until:
             return False
         while self._sent and self._sent[0][0] < time - _RETURN_SECONDS:
             self._sent.popleft()
-        sent = next((sent for sent in self._sent if sent[1] == essence), None)
+        sent = next((sent for sent in self._sent if sent[1] == comparable), None)
         if not sent:
             return False
         self._sent.remove(sent)
-        if essence == PROBE:
+        if comparable == PROBE:
             self._looped_until = time + PROBE_SECONDS + _RETURN_SECONDS
         return True
 
 
-def _essence(message: Message) -> Message:
+def _comparable(message: Message) -> Message:
     """A DAW may pass it on in another channel, and write a note's end in the other way."""
     _, kind, first, second = message
     ends_note = kind == NOTE_OFF or kind == NOTE_ON and not second

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from melograft.engine.errors import DeviceUnavailable, UnwritableFile
-from melograft.engine.live import installed
-from melograft.engine.live.render import render_wav
+from melograft.engine.live.sound import installed
+from melograft.engine.live.sound.render import render_wav
 from melograft.engine.music.controls import BEND, CONTROLLER, VOLUME
+from tests.audio import RATE, first_sound, loudest, read_wav
 from tests.engine.live.tunes import line, part, song
-from tests.hearing import RATE, first_sound, loudest, read_wav
 
 
 @pytest.fixture
@@ -32,8 +32,8 @@ def test_a_bend_range_is_set_in_the_order_written(rendered):
 
 
 def test_parts_past_the_sixteenth_keep_their_own_controllers(rendered):
-    hushed = [part((0, 1, 60), controls=[(0, CONTROLLER, VOLUME, 0)])] * 24
-    audio = rendered(song(line(81), *hushed, part((1, 1, 77))))
+    silent = [part((0, 1, 60), controls=[(0, CONTROLLER, VOLUME, 0)])] * 24
+    audio = rendered(song(line(81), *silent, part((1, 1, 77))))
     assert [loudest(audio, 0.1, 0.4), loudest(audio, 0.7, 0.95)] == [81, 77]
 
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from melograft.engine.errors import UnwritableFile
 from melograft.engine.files.atomic import replacing
-from melograft.engine.live.installed import usual_soundfont
-from melograft.engine.live.messages import Message
-from melograft.engine.live.playback import Playback
-from melograft.engine.live.score import Score
-from melograft.engine.live.synth import SAMPLE_RATE, Synth
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.sound.installed import usual_soundfont
+from melograft.engine.live.sound.playback import Playback
+from melograft.engine.live.sound.schedule import Schedule
+from melograft.engine.live.sound.synth import SAMPLE_RATE, Synth
 from melograft.engine.music.song import Song
 
 MOST_HOURS = 3  # a WAV file cannot pass 4 GB
@@ -27,8 +27,8 @@ def render_wav(
     song: Song, path: str | Path, soundfont: Path | None = None, progress: Callable[[float], None] | None = None
 ) -> None:
     """16-bit stereo. `progress` is told the share done; if it raises, the file is left as it was."""
-    score = Score.of(song)
-    seconds = float(song.timeline.seconds_at(score.end))
+    schedule = Schedule.of(song)
+    seconds = float(song.timeline.seconds_at(schedule.end))
     if seconds > MOST_HOURS * 3600:
         raise UnwritableFile(f"Cannot write {path}: the song lasts more than {MOST_HOURS} hours.")
     with replacing(Path(path)) as file:
@@ -38,7 +38,7 @@ def render_wav(
             with closing(Synth(live=False)) as synth, wave.open(file, "wb") as wav:
                 wav.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
                 synth.load(soundfont or usual_soundfont(), level)
-                for index, block in enumerate(_blocks(synth, score)):
+                for index, block in enumerate(_blocks(synth, schedule)):
                     if max(block.max(), -int(block.min())) >= _FULL_SCALE and level != _LEVELS[-1]:
                         break
                     wav.writeframesraw(block.tobytes())
@@ -48,13 +48,13 @@ def render_wav(
                     return
 
 
-def _blocks(synth: Synth, score: Score) -> Iterator[NDArray[np.int16]]:
+def _blocks(synth: Synth, schedule: Schedule) -> Iterator[NDArray[np.int16]]:
     def send(time: float, message: Message) -> None:
         if not message.is_clock:
             synth.send(message, time)
 
     playback = Playback(send)
-    playback.load(score)
+    playback.load(schedule)
     playback.start(0, synth.seconds)
     while playback.end_time is None or synth.seconds < playback.end_time + _TAIL_SECONDS:
         playback.advance(synth.seconds + 2 * _BLOCK_SECONDS)

@@ -6,7 +6,7 @@ import pytest
 import rtmidi
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.live.backend import discard, open_scanners
+from melograft.engine.live.ports.backend import discard, open_scanners
 from tests.stage import on_linux
 
 
@@ -15,15 +15,15 @@ def test_without_the_library_the_message_says_how_to_build_it_and_typed_keys_are
 import sys
 sys.modules["rtmidi"] = None
 import melograft.ui.window
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
 from melograft.engine.live.preferences import Preferences
-from melograft.engine.live.studio import Studio
+from melograft.engine.live.sound_engine import SoundEngine
 reports = []
-studio = Studio(reports.append, Preferences(midi_output="A DAW"))
-studio.record(0)
-studio.turn()
-studio.press(Message(0, 0x90, 60, 90))
-studio.close()
+engine = SoundEngine(reports.append, Preferences(midi_output="A DAW"))
+engine.record(0)
+engine.update()
+engine.press(Message(0, 0x90, 60, 90))
+engine.close()
 print(ascii(reports))
 """
     told = subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60)

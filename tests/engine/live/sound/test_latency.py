@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from melograft.engine.live.latency import LatencyMeter
+from melograft.engine.live.sound.latency import LatencyMeter
 
 
 @pytest.mark.parametrize("frames", [256, 768, 4096])

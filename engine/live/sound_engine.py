@@ -5,8 +5,8 @@ from time import perf_counter
 
 from melograft.engine.errors import DeviceUnavailable
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.follower import Follower
-from melograft.engine.live.messages import (
+from melograft.engine.live.ports.follower import Follower
+from melograft.engine.live.ports.messages import (
     ALL_NOTES_OFF,
     ALL_SOUND_OFF,
     AUDITION_CHANNEL,
@@ -14,22 +14,22 @@ from melograft.engine.live.messages import (
     KEYS_CHANNEL,
     SONG_CHANNELS,
     Message,
-    hands_off,
+    controls_at_rest,
 )
-from melograft.engine.live.playback import Playback
-from melograft.engine.live.ports import Ports
+from melograft.engine.live.ports.open_ports import Ports
 from melograft.engine.live.preferences import Preferences
-from melograft.engine.live.reports import Devices, Played, Playhead, RecordingEnded, Report, Trouble
-from melograft.engine.live.score import Score
-from melograft.engine.live.speaker import Speaker
+from melograft.engine.live.reports import Devices, Played, Playhead, Problem, RecordingEnded, Report
+from melograft.engine.live.sound.playback import Playback
+from melograft.engine.live.sound.schedule import Schedule
+from melograft.engine.live.sound.speaker import Speaker
 from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PROGRAM
 
-LOOKAHEAD_SECONDS = 0.15  # how long Python may be held up unheard, and how soon an edit is heard
+LOOKAHEAD_SECONDS = 0.15  # how long Python may be held up with no gap, and how soon an edit sounds
 _LEAD_SECONDS = 0.04  # time to queue the first notes
 _PLAYHEAD_SECONDS, _SCAN_SECONDS, _AUDITION_SECONDS = 1 / 60, 0.5, 0.35
 
 
-class Studio:
+class SoundEngine:
     def __init__(self, report: Callable[[Report], None], preferences: Preferences) -> None:
         self.requests_done = 0
         self._report, self._preferences = report, preferences
@@ -47,15 +47,15 @@ class Studio:
         """Whether a millisecond matters just now."""
         return self._playback.running or self._preferences.follow_clock or self._ports.listening
 
-    def turn(self) -> None:
+    def update(self) -> None:
         for system_seconds, port, message in self._ports.read():
             if not message.is_clock:
-                self._hear(system_seconds, message)
+                self._play_key(system_seconds, message)
             elif self._preferences.follow_clock:
                 self._follow(self._speaker.time_of(system_seconds), port, message)
         if not self._speaker.keep_time():
             self._ports.close()  # they may have had the same server
-            self._complain(self._open_speaker())
+            self._report_problem(self._open_speaker())
             self._resume()
         now = self._speaker.now()
         if self._ports.output:
@@ -65,7 +65,7 @@ class Studio:
             self._speaker.send(note_off)
         if self._playback.running and now >= self._next_playhead:
             self._next_playhead = now + _PLAYHEAD_SECONDS
-            self._roll(now)
+            self._advance(now)
         if now >= self._next_scan:
             self._scan()
 
@@ -78,17 +78,17 @@ class Studio:
     def configure(self, preferences: Preferences) -> None:
         old, self._preferences = self._preferences, preferences
         if (old.audio_output, old.soundfont) != (preferences.audio_output, preferences.soundfont):
-            self._complain(self._reopen_speaker())
+            self._report_problem(self._reopen_speaker())
         elif (old.synth_too, old.send_clock) != (preferences.synth_too, preferences.send_clock):
             self._resume()
         self._scan()
 
     def connect(self) -> None:
         """Look for sound and ports, and say what is missing."""
-        self._complain(" ".join(filter(None, [self._reopen_speaker(), self._scan()])))
+        self._report_problem(" ".join(filter(None, [self._reopen_speaker(), self._scan()])))
 
-    def load(self, score: Score) -> None:
-        self._playback.load(score)
+    def load(self, schedule: Schedule) -> None:
+        self._playback.load(schedule)
 
     def set_loop(self, quarters: tuple[float, float] | None) -> None:
         self._playback.loop = quarters
@@ -101,7 +101,7 @@ class Studio:
         self._playback.clicks_until = until_quarters
 
     def play(self, quarters: float) -> None:
-        self._hush()
+        self._cancel()
         self._playback.start(quarters, self._speaker.now() + _LEAD_SECONDS)
         self._playback.advance(self._speaker.now() + LOOKAHEAD_SECONDS)
 
@@ -109,8 +109,8 @@ class Studio:
         self._recording = self._playback.endless = True
         self.play(quarters)
 
-    def halt(self) -> None:
-        self._hush()
+    def stop(self) -> None:
+        self._cancel()
         if self._recording:
             self._recording = self._playback.endless = False
             self._report(RecordingEnded(self._playback.place_at(self._speaker.now()).travelled))
@@ -120,9 +120,9 @@ class Studio:
             self._playback.set_speed(self._speed)
 
     def panic(self) -> None:
-        self.halt()
+        self.stop()
         for channel in (KEYS_CHANNEL, AUDITION_CHANNEL):
-            for message in (*hands_off(channel), Message(channel, CONTROLLER, ALL_NOTES_OFF)):
+            for message in (*controls_at_rest(channel), Message(channel, CONTROLLER, ALL_NOTES_OFF)):
                 self._speaker.send(message)
         self._speaker.silence()
         if self._ports.output:
@@ -141,9 +141,9 @@ class Studio:
 
     def press(self, message: Message) -> None:
         """A key of the computer's own keyboard."""
-        self._hear(perf_counter(), message)
+        self._play_key(perf_counter(), message)
 
-    def _hear(self, system_seconds: float, message: Message) -> None:
+    def _play_key(self, system_seconds: float, message: Message) -> None:
         picks_sound = message.kind == PROGRAM or message.kind == CONTROLLER and message.first in (BANK, BANK_FINE)
         if picks_sound or message.kind == CONTROLLER and message.first >= ALL_SOUND_OFF:
             return
@@ -154,18 +154,18 @@ class Studio:
         self._report(Played(system_seconds, quarters, message))
 
     def _follow(self, time: float, port: str, message: Message) -> None:
-        if (quarters := self._follower.hear(time, port, message)) is not None and not self._recording:
-            self._hush()
+        if (quarters := self._follower.receive(time, port, message)) is not None and not self._recording:
+            self._cancel()
             self._following = True
             self._playback.start(quarters, time)
             self._playback.advance(time + LOOKAHEAD_SECONDS)
 
-    def _roll(self, now: float) -> None:
+    def _advance(self, now: float) -> None:
         playback = self._playback
         place = playback.place_at(now)
         ended = playback.end_time is not None and now >= playback.end_time
         if ended or self._following and self._follower.has_stopped(now):
-            self.halt()
+            self.stop()
         elif self._following and self._follower.knows_tempo:
             playback.steer(self._follower.quarters_at)
         playback.advance(now + LOOKAHEAD_SECONDS)
@@ -178,22 +178,22 @@ class Studio:
         if not message.is_clock and (not output or self._preferences.synth_too or message.channel >= SONG_CHANNELS):
             self._speaker.send(message, time)
 
-    def _hush(self) -> None:
-        self._speaker.hush()
+    def _cancel(self) -> None:
+        self._speaker.cancel()
         if self._ports.output:
-            self._ports.output.hush()
+            self._ports.output.cancel()
 
     def _resume(self) -> None:
         """Go on from the playhead, so that a listener who has just joined learns each part's state."""
         if self._playback.running:
-            self._hush()
+            self._cancel()
             self._playback.restart(self._speaker.now())
 
     def _reopen_speaker(self) -> str:
-        self._hush()
-        trouble = self._open_speaker()
+        self._cancel()
+        problem = self._open_speaker()
         self._resume()
-        return trouble
+        return problem
 
     def _open_speaker(self) -> str:
         wanted = self._preferences.audio_output
@@ -206,12 +206,12 @@ class Studio:
         return f"The audio output {wanted} does not work, so {self._speaker.output} is used." if fell_back else ""
 
     def _scan(self) -> str:
-        ports, output, trouble = self._ports, self._ports.output, ""
+        ports, output, problem = self._ports, self._ports.output, ""
         self._next_scan = self._speaker.now() + _SCAN_SECONDS
         try:
             ports.scan(self._preferences.ignored_inputs, self._preferences.midi_output)
         except DeviceUnavailable as error:
-            self._next_scan, trouble = self._next_scan + 10 * _SCAN_SECONDS, str(error)
+            self._next_scan, problem = self._next_scan + 10 * _SCAN_SECONDS, str(error)
         if ports.output is not output:
             self._resume()
         devices = Devices(
@@ -225,8 +225,8 @@ class Studio:
         if devices != self._devices:
             self._devices = devices
             self._report(devices)
-        return trouble
+        return problem
 
-    def _complain(self, text: str) -> None:
+    def _report_problem(self, text: str) -> None:
         if text:
-            self._report(Trouble(text))
+            self._report(Problem(text))

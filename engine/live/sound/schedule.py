@@ -7,14 +7,14 @@ import numpy as np
 
 from melograft.engine.files.midi_out import ports_and_channels
 from melograft.engine.files.midi_parts import NOTE_ON
-from melograft.engine.live.messages import (
+from melograft.engine.live.ports.messages import (
     ALL_SOUND_OFF,
     BEND_CENTRE,
     MODULATION,
     RESET_CONTROLLERS,
     SONG_CHANNELS,
     Message,
-    hands_off,
+    controls_at_rest,
 )
 from melograft.engine.music.controls import (
     BANK,
@@ -47,14 +47,14 @@ _RESTING_PARAMETERS = [
 
 
 @dataclass(frozen=True)
-class Score:
+class Schedule:
     timeline: Timeline
     end: int  # a bar line
-    events: Ints  # rows of tick, channel, kind, first, second and a note's end; at one tick, controls come first
+    table: Ints  # rows of tick, channel, kind, first, second and a note's end; at one tick, controls come first
     controls: dict[int, Controls]  # by channel
 
     @classmethod
-    def of(cls, song: Song) -> Score:
+    def of(cls, song: Song) -> Schedule:
         kits = count()
         channels = [
             ((next(kits) if part.drums else port) * 16 + channel) % SONG_CHANNELS
@@ -68,16 +68,16 @@ class Score:
             notes = part.notes
             columns = np.broadcast_arrays(notes.onset, channel, NOTE_ON, notes.pitch, notes.velocity, notes.end)
             rows.append(np.column_stack(columns))
-        events = np.concatenate(rows)
-        return cls(song.timeline, int(song.bar_lines[-1]), events[np.argsort(events[:, 0], kind="stable")], controls)
+        table = np.concatenate(rows)
+        return cls(song.timeline, int(song.bar_lines[-1]), table[np.argsort(table[:, 0], kind="stable")], controls)
 
     def between(self, start: int, end: int) -> list[list[int]]:
-        first, last = np.searchsorted(self.events[:, 0], (start, end))
-        return list(self.events[first:last].tolist())
+        first, last = np.searchsorted(self.table[:, 0], (start, end))
+        return list(self.table[first:last].tolist())
 
     def held_at(self, tick: int) -> list[list[int]]:
         """The notes that began before `tick` and last beyond it."""
-        return list(self.events[(self.events[:, 0] < tick) & (self.events[:, 5] > tick)].tolist())
+        return list(self.table[(self.table[:, 0] < tick) & (self.table[:, 5] > tick)].tolist())
 
     def settings(self, channel: int) -> set[Setting]:
         """All that the channel's part ever changes."""
@@ -109,7 +109,7 @@ def _controls(part: Part) -> Controls:
     opening_bank = is_controller & np.isin(table[:, 2], (BANK, BANK_FINE)) & (table[:, 0] <= first_onset)
     # Mode messages would regroup the synth's channels. Only the reset is kept, spelled out so that a seek can find it.
     is_mode = is_controller & (table[:, 2] >= ALL_SOUND_OFF)
-    reset = [*hands_off(0), Message(0, CONTROLLER, EXPRESSION, 127)]
+    reset = [*controls_at_rest(0), Message(0, CONTROLLER, EXPRESSION, 127)]
     reset_ticks = table[is_mode & (table[:, 2] == RESET_CONTROLLERS), 0]
     resets = Controls([(tick, *message[1:]) for tick in reset_ticks.tolist() for message in reset])
     opening = Controls([*(table[opening_bank] * (0, 1, 1, 1)), (0, PROGRAM, part.program, 0)])

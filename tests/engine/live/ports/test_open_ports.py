@@ -5,8 +5,8 @@ from unittest import mock
 
 import pytest
 
-from melograft.engine.live import ports as module
-from melograft.engine.live.ports import Ports
+from melograft.engine.live.ports import open_ports
+from melograft.engine.live.ports.open_ports import Ports
 from tests.stage import Peer, jack_connections, jack_server, on_linux
 
 pytestmark = [pytest.mark.live, on_linux]
@@ -27,7 +27,7 @@ def test_the_output_is_found_by_name_after_our_own_inputs_have_changed_its_numbe
 
 def test_a_port_that_moves_while_it_is_opened_is_opened_at_the_next_scan(ports):
     with Peer("first") as first, Peer("daw") as daw, Peer("last"):
-        numbers, looks = module._numbers, []
+        numbers, looks = open_ports._numbers, []
 
         def look_then_unplug(client):
             found = numbers(client)
@@ -37,8 +37,8 @@ def test_a_port_that_moves_while_it_is_opened_is_opened_at_the_next_scan(ports):
                 first.unplug()
             return found
 
-        inputs = [module.OWN_PORT, "first:out", "daw:out", "last:out"]
-        with mock.patch.object(module, "_numbers", look_then_unplug):
+        inputs = [open_ports.OWN_PORT, "first:out", "daw:out", "last:out"]
+        with mock.patch.object(open_ports, "_numbers", look_then_unplug):
             ports.scan(inputs, daw.in_port)
         assert not ports.output
         ports.scan(inputs, daw.in_port)

@@ -1,8 +1,8 @@
 import pytest
 
-from melograft.engine.live.messages import Message
-from melograft.engine.live.recording import Recording, blank_song
-from melograft.engine.live.tempo import Taps, at_tempo
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.recording.tempo import Taps, at_tempo
+from melograft.engine.live.recording.with_click import Recording, blank_song
 from melograft.engine.music.time import Metre
 from tests.engine.live.tunes import line, song
 
@@ -19,7 +19,7 @@ def written(music):
     return [(note.onset, note.duration, note.pitch) for note in music.parts[-1].notes]
 
 
-def test_the_raw_take_is_kept_behind_the_quantised_one():
+def test_the_raw_song_is_kept_behind_the_quantised_one():
     clip = recorded([(-0.04, 0.9, 60), (1.05, 0.4, 62), (1.48, 0.2, 64)])
     assert written(clip.song) == [(0, 480, 60), (480, 240, 62), (720, 120, 64)]
     assert [onset for onset, _, _ in written(clip.raw)] == [0, 504, 710]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.messages import Held, Message
+from melograft.engine.live.ports.messages import Held, Message
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 from melograft.engine.music.song import Part, Song
@@ -67,7 +67,7 @@ class Clip:
     def quantised(cls, raw: Song) -> Clip:
         *backing, played = raw.parts
         timeline = raw.timeline
-        if not backing:  # a captured take has a tempo for every beat, which is no use in a DAW
+        if not backing:  # a capture has a tempo for every beat, which is no use in a DAW
             bpm = 60 * raw.end / raw.ticks_per_quarter / float(timeline.seconds_at(raw.end))
             timeline = replace(timeline, tempos=(timeline.tempos[0]._replace(bpm=float(round(bpm))),))
         on_the_grid = replace(played, notes=_on_the_grid(played.notes, raw))
@@ -106,7 +106,7 @@ def _in_triplets(onset: Floats, bar_line: Floats) -> Flags:
     _, chord, sizes = np.unique(np.rint((bar_line + onset) * 12), return_inverse=True, return_counts=True)
     as_sixteenth, as_triplet = ((onset - np.rint(onset * steps) / steps) ** 2 for steps in (4, 3))
     gain = np.bincount(beat, (as_sixteenth - as_triplet) / sizes[chord])
-    # In a shuffle the whole take speaks for triplets, though no single beat would.
+    # In a shuffle the whole clip speaks for triplets, though no single beat would.
     shuffle = gain.sum() > 2 * _TRIPLET_DOUBT
     return np.asarray(gain[beat] > (-_TRIPLET_DOUBT if shuffle else _TRIPLET_DOUBT))
 

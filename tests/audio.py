@@ -29,18 +29,18 @@ def loudest(audio, start, end):
 
 def holds(audio, pitch, start, end):
     """Whether that pitch stands out from the semitones beside it, and from silence."""
-    heard = strengths(audio, start, end)
-    return heard[pitch] > max(1e-4, heard[pitch - 1], heard[pitch + 1], heard.max() / 20)
+    levels = strengths(audio, start, end)
+    return levels[pitch] > max(1e-4, levels[pitch - 1], levels[pitch + 1], levels.max() / 20)
 
 
 def first_sound(audio, after=0.0, level=0.002):
     """In seconds."""
     loud = np.flatnonzero(np.abs(audio[round(after * RATE) :]) > level)
-    assert len(loud), "nothing was heard"
+    assert len(loud), "nothing sounded"
     return after + loud[0] / RATE
 
 
-def line_heard(audio, step=0.05):
+def line_in(audio, step=0.05):
     """The pitches of a tune in order, whenever they came: each is the loudest for at least three steps running."""
     times = np.arange(0, len(audio) / RATE - 2 * step, step)
     frames = [strengths(audio, at, at + 2 * step) for at in times]

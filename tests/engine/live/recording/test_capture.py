@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from melograft.engine.analysis.sheet import analyse
 from melograft.engine.errors import NoMelody
-from melograft.engine.live.capture import capture, reread
-from melograft.engine.live.messages import Message
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.recording.capture import capture, reread
 from melograft.engine.music.controls import CONTROLLER, SUSTAIN
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.time import Metre
@@ -46,11 +46,11 @@ def test_two_hands_give_the_metre_and_the_pickup():
     assert [(beat, pitch) for beat, _, pitch in written(song)[:3]] == [(2, 72), (3, 43), (3, 76)]
 
 
-def test_the_raw_take_keeps_the_times_that_were_played():
+def test_the_raw_song_keeps_the_times_that_were_played():
     messages = played(HOOK, 100)
     raw = capture(messages, 70, "Hook").raw
-    heard, onsets = raw.timeline.seconds_at(raw.pitched_notes.onset), np.array([at for at, _ in messages[::2]])
-    assert heard - heard[0] == pytest.approx(onsets - onsets[0], abs=0.002)
+    received, onsets = raw.timeline.seconds_at(raw.pitched_notes.onset), np.array([at for at, _ in messages[::2]])
+    assert received - received[0] == pytest.approx(onsets - onsets[0], abs=0.002)
 
 
 def test_the_last_idea_is_taken_and_a_stray_key_is_not():
@@ -58,7 +58,7 @@ def test_the_last_idea_is_taken_and_a_stray_key_is_not():
     assert capture(messages, 70, "").song.pitched_notes.pitch.tolist() == [pitch for _, _, pitch in HOOK]
 
 
-def test_a_wrong_tempo_is_corrected_from_the_raw_take():
+def test_a_wrong_tempo_is_corrected_from_the_raw_song():
     clip = capture(played(HOOK, 120), 70, "Hook")
     halved = reread(clip.raw, 60, Metre(4, 4)).song
     assert halved.bpm == pytest.approx(60, abs=2)

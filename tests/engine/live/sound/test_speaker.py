@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.live.speaker import Speaker
-from melograft.engine.live.synth import Synth
+from melograft.engine.live.sound.speaker import Speaker
+from melograft.engine.live.sound.synth import Synth
 from tests.stage import on_linux
 
 
@@ -15,8 +15,8 @@ from tests.stage import on_linux
 def test_when_a_device_fails_its_drivers_usual_one_takes_over_under_its_own_name(tmp_path):
     (tmp_path / "alsa.conf").write_text("pcm.default { type null }")
     program = """
-from melograft.engine.live.speaker import Speaker
-from melograft.engine.live.synth import Synth
+from melograft.engine.live.sound.speaker import Speaker
+from melograft.engine.live.sound.synth import Synth
 Synth.outputs = lambda synth: ["alsa", "alsa: unplugged"]
 Synth.load = lambda synth, soundfont: None
 speaker = Speaker()
@@ -45,6 +45,6 @@ def test_an_output_that_starts_but_takes_no_audio_gives_way_to_the_next(monkeypa
 @pytest.mark.parametrize(("release", "offered"), [((2, 3, 4), False), ((2, 3, 5), True)])
 def test_pipewires_driver_is_offered_only_where_it_closes_safely(monkeypatch, release, offered):
     monkeypatch.setattr(Synth, "_options", lambda _, setting: ["pipewire"] * (setting == "audio.driver"))
-    monkeypatch.setattr("melograft.engine.live.synth.version", lambda _: release)
+    monkeypatch.setattr("melograft.engine.live.sound.synth.version", lambda _: release)
     with closing(Synth(live=True)) as synth:
         assert synth.outputs() == ["pipewire"] * offered

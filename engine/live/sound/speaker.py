@@ -8,10 +8,10 @@ from pathlib import Path
 from time import perf_counter
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.live.installed import usual_soundfont
-from melograft.engine.live.latency import LatencyMeter
-from melograft.engine.live.messages import Message
-from melograft.engine.live.synth import Synth
+from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.sound.installed import usual_soundfont
+from melograft.engine.live.sound.latency import LatencyMeter
+from melograft.engine.live.sound.synth import Synth
 
 _EASING_SECONDS = 0.5  # audio comes a buffer at a time, and the clock must not jerk with it
 _STALL_SECONDS = 2.0
@@ -50,7 +50,7 @@ class Speaker:
 
     @property
     def latency_seconds(self) -> float:
-        """How far this clock is ahead of what the player hears."""
+        """How far this clock is ahead of the sound in the room."""
         return self._latency.seconds
 
     def now(self) -> float:
@@ -76,9 +76,9 @@ class Speaker:
         if self._synth:
             self._synth.send(message, None if time is None else time - self._zero)
 
-    def hush(self) -> None:
+    def cancel(self) -> None:
         if self._synth:
-            self._synth.hush()
+            self._synth.cancel()
 
     def silence(self) -> None:
         if self._synth:

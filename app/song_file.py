@@ -7,7 +7,8 @@ from pathlib import Path
 import melograft
 from melograft.engine.errors import InvalidInput, NoMelody, UnreadableProject
 from melograft.engine.files.formats import Format
-from melograft.engine.files.midi_in import printable, read_midi
+from melograft.engine.files.midi_in import read_midi
+from melograft.engine.files.text import printable
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Song
 lazy from melograft.engine.editing.corrections import with_melody

@@ -9,6 +9,10 @@ class UnreadableMidi(EngineError):
     """The file is missing, is not MIDI, has no notes or is past a limit."""
 
 
+class UnreadableScore(EngineError):
+    """The file is missing, is not MusicXML, has no notes or is past a limit."""
+
+
 class UnreadableProject(EngineError):
     """The project is missing, is damaged, or was saved by a newer version."""
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
-from melograft.engine.files.midi_in import printable
 from melograft.engine.files.project import PROJECT_SUFFIX, read_project, write_project
+from melograft.engine.files.text import printable
 from melograft.engine.music.project import Project
 from melograft.ui.autosave import Autosave, RecoveryCopy
 from melograft.ui.prompts import choose, choose_files

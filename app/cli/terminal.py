@@ -10,7 +10,7 @@ lazy from rich.console import Console
 lazy from rich.progress import MofNCompleteColumn, Progress
 
 from melograft.collection import Outcome, Run
-from melograft.engine.files.midi_in import printable
+from melograft.engine.files.text import printable
 from melograft.song_file import SongFile, open_file
 
 PartOption = Annotated[

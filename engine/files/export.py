@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from melograft.engine.errors import NoMelody
-from melograft.engine.files.midi_in import printable
 from melograft.engine.files.midi_out import write_midi
+from melograft.engine.files.text import printable
 from melograft.engine.music.melody_alone import melody_alone
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import CHORDS_NAME, Part, Song, Text

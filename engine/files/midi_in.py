@@ -10,6 +10,8 @@ lazy import chardet  # slow to load, and most files are plain ASCII
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_events import Events, Meta, parse_events
 from melograft.engine.files.midi_parts import read_parts
+from melograft.engine.files.midi_words import words_in
+from melograft.engine.files.text import printable
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import Song, Text
@@ -21,9 +23,6 @@ TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER, TEMPO, METRE, KEY = 0x01, 0x03
 # Names are too short to tell among every encoding there is; these are the ones that sequencers have used.
 _ENCODINGS = ("utf-8", "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs")
 _FARTHEST_TICK = 2**40  # beyond any song, and small enough to scale without overflow
-_AS_SPACES = dict.fromkeys(
-    [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), 0xFEFF], " "
-)
 
 
 def read_midi(path: str | Path) -> Song:
@@ -50,19 +49,14 @@ def song_from_bytes(data: bytes, title: str) -> Song:
         title,
         parts,
         timeline,
-        lyrics=_in_order(texts[LYRIC]) or _karaoke_words(texts[TEXT]),
-        markers=_in_order(texts[MARKER]),
+        lyrics=words_in(_timed(texts[LYRIC]), _timed(texts[TEXT])),
+        markers=tuple(_timed(texts[MARKER])),
         key_signature=key_signature(events.metas),
         notices=(*events.notices, *part_notices, *time_notices),
     )
     if timeline.bar_count(song.end) > MOST_BARS:
         raise UnreadableMidi(f"it is longer than {MOST_BARS:,} bars")
     return song
-
-
-def printable(text: str) -> str:
-    """Text with nothing that a terminal or a label would obey or choke on."""
-    return (text if text.isprintable() else text.translate(_AS_SPACES).encode(errors="replace").decode()).strip()
 
 
 def in_song_ticks(events: Events) -> Events:
@@ -133,20 +127,12 @@ def _decoded(metas: list[Meta]) -> dict[int, list[tuple[Meta, str]]]:
         encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     for meta in worded:
         text = meta.payload[:MOST_TEXT_BYTES].decode(encoding or "latin-1", "replace")
-        texts[meta.kind].append((meta, printable(text)))
+        texts[meta.kind].append((meta, text if meta.kind in (TEXT, LYRIC) else printable(text)))
     return texts
 
 
-def _in_order(texts: list[tuple[Meta, str]]) -> tuple[Text, ...]:
-    return tuple(sorted((Text(meta.tick, text) for meta, text in texts if text), key=lambda text: text.tick))
-
-
-def _karaoke_words(texts: list[tuple[Meta, str]]) -> tuple[Text, ...]:
-    """Karaoke files keep their syllables in plain text events, after header lines that start with @."""
-    words = _in_order([(meta, text.lstrip("\\/")) for meta, text in texts])
-    words = tuple(word for word in words if not word.text.startswith(("@", "%")))
-    has_header = any(text.startswith("@") for _, text in texts)
-    return words if has_header or len({word.tick for word in words}) >= 24 else ()
+def _timed(texts: list[tuple[Meta, str]]) -> list[Text]:
+    return sorted((Text(meta.tick, text) for meta, text in texts if text), key=lambda text: text.tick)
 
 
 def key_signature(metas: list[Meta]) -> Key | None:

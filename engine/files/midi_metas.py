@@ -7,6 +7,7 @@ import mido
 from mido.midifiles.meta import encode_variable_int
 
 from melograft.engine.files.midi_in import LYRIC, MARKER, TRACK_NAME
+from melograft.engine.files.midi_words import lyric_events
 from melograft.engine.music.song import Song
 from melograft.engine.music.time import Metre
 
@@ -37,7 +38,7 @@ def _conductor(song: Song, notes_only: bool, end: int) -> Metas:
         for tick, bpm in song.timeline.tempos:
             events.append((tick, mido.MetaMessage("set_tempo", tempo=min(mido.bpm2tempo(bpm), 0xFFFFFF))))
         events += [(tick, _text(MARKER, text)) for tick, text in song.markers]
-        events += [(tick, _text(LYRIC, text)) for tick, text in song.lyrics]
+        events += [(tick, _text(LYRIC, text)) for tick, text in lyric_events(song.lyrics)]
     return sorted((event for event in events if event[0] <= end), key=lambda event: event[0])
 
 

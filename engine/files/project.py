@@ -10,11 +10,11 @@ import numpy as np
 
 from melograft.engine.errors import UnreadableProject, UnwritableFile
 from melograft.engine.files.atomic import replacing
-from melograft.engine.files.midi_in import printable
 from melograft.engine.files.project_checks import check_kept_form, check_project
 from melograft.engine.files.project_codecs import Record
 from melograft.engine.files.project_migrations import VERSION
 from melograft.engine.files.project_schema import KEPT_FORM, PROJECT
+from melograft.engine.files.text import printable
 from melograft.engine.music.project import KeptForm, Project
 from melograft.engine.music.song import Song
 

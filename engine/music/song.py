@@ -38,7 +38,7 @@ class Song:
     title: str
     parts: tuple[Part, ...]
     timeline: Timeline = Timeline()
-    lyrics: tuple[Text, ...] = ()
+    lyrics: tuple[Text, ...] = ()  # a syllable each, marked as words.py says
     markers: tuple[Text, ...] = ()
     key_signature: Key | None = None  # as written in the file, where it is often wrong
     notices: tuple[str, ...] = ()  # what had to be repaired to open it

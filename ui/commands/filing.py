@@ -14,8 +14,9 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
-from melograft.engine.files.midi_in import MIDI_SUFFIXES, printable, read_midi
+from melograft.engine.files.midi_in import MIDI_SUFFIXES, read_midi
 from melograft.engine.files.project import PROJECT_SUFFIX
+from melograft.engine.files.text import printable
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import choices, locks
-from melograft.engine.files.midi_in import printable
+from melograft.engine.files.text import printable
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.project import Excerpt, KeptForm, Method, Piece, Reference
 from melograft.engine.music.take import Locks

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSpinBox, QWidget, QWidgetAction
 
-from melograft.engine.files.midi_in import printable
+from melograft.engine.files.text import printable
 from melograft.ui.live.player import Player
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QMenu, QToolBar, QToolButton, QWidget
 
-from melograft.engine.files.midi_in import printable
+from melograft.engine.files.text import printable
 from melograft.engine.live.ports.open_ports import OWN_PORT
 from melograft.engine.live.recording.tempo import FASTEST_BPM, SLOWEST_BPM, Taps
 from melograft.ui.icons import icon

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentM
 from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from melograft.engine.files.midi_in import printable
+from melograft.engine.files.text import printable
 from melograft.engine.music.project import Reference
 from melograft.engine.music.sheet import Sheet
 from melograft.ui.dragging import drag_form, is_drag

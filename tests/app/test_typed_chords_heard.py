@@ -35,3 +35,9 @@ def test_altered_chords_are_played_whole_and_read_back(melograft):
     piano = next(part.notes for part in take.parts if part.name == "Accompaniment")
     for bar, (chord,) in enumerate(parse_chords(typed)):
         assert set(piano.starting_in(*take.bar_lines[bar : bar + 2]).pitch % 12) == chord.tones
+
+
+def test_altered_chords_keep_their_colour_in_another_mode(melograft):
+    melograft("graft ode.mid --form A4 --chords Dadd4,G6/9,A7b9,Dadd4 -o take.mid")
+    melograft("vary take.mid --key Em -o minor.mid")
+    assert chords_in(melograft, "minor.mid") == parse_chords("Em(add4) Am6/9 B7b9 Em(add4)")

@@ -47,7 +47,8 @@ NewKey = Annotated[
     str | None, _text("--key", "KEY", 'Move the take to a key ("Bb", "F# minor"), or just major or minor.')
 ]
 PitchRange = Annotated[str | None, _text("--range", "A3-D5", "Keep the melody between these pitches.")]
-Playing = Annotated[Pattern, typer.Option(help="The accompaniment, where the song's own backing cannot play.")]
+Playing = Annotated[Pattern, typer.Option(help="A built-in band, in place of the song's own.")]
+Lender = Annotated[Path | None, _text("--band", "FILE", "Borrow this song's band.")]
 Humanise = Annotated[bool, typer.Option("--humanise", "--humanize", help="Loosen the timing.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Print where each bar came from.")]
 
@@ -65,13 +66,14 @@ def graft(
     key: NewKey = None,
     pitch_range: PitchRange = None,
     pattern: Playing = Brief.pattern,
+    band: Lender = None,
     humanise: Humanise = False,
     part: PartOption = None,
     form_part: Annotated[int | None, _text("--form-part", "N", "The same for the reference.")] = None,
     explain: Explain = False,
 ) -> None:
     """Put one song's material into another song's form."""
-    outputs = _outputs("graft", [content, Path(form)], output, count)
+    outputs = _outputs("graft", [content, Path(form), *filter(None, [band])], output, count)
     wishes = _Wishes.typed(chords, key, pitch_range)
     reference: Sheet | Form
     if os.path.isfile(form) or re.search(r"\.\w{2,}$|^[~.]*[/\\]", form):
@@ -82,7 +84,7 @@ def graft(
             raise InvalidInput("A typed form has no parts. Give --form a song, or leave out --form-part.")
         reference = _typed_form(form, form_bars, wishes.chords)
         source = _Source.opened(content, part, bars)
-    brief = wishes.brief(source.sheet, freedom, pattern, humanise)
+    brief = wishes.brief(source.sheet, freedom, pattern, band, humanise)
     job = partial(melograft.graft, source.sheet, reference, brief, seed, count)
     recipe = f"{source.song.title} in the form of {reference if isinstance(reference, Form) else reference.song.title}"
     batch = Batch(job, source.piece, recipe, id=0, lead_in=0, first_bar=source.chosen.start, same_bars=False)
@@ -97,7 +99,7 @@ def vary(
     count: Count = 1,
     freedom: Annotated[
         float | None,
-        typer.Option(min=0, max=1, metavar="X", help="0 to 1. By default 0.3, or 0 under new chords or a new key."),
+        typer.Option(min=0, max=1, metavar="X", help="0 to 1. By default 0.3, or 0 with new chords, key or band."),
     ] = None,
     chords: Annotated[str, _text("--chords", "CHORDS", 'Other chords for the tune: "C G Am F".')] = "",
     key: NewKey = None,
@@ -108,20 +110,23 @@ def vary(
     keep_rhythm: Annotated[str, _text("--keep-rhythm", "BARS|all", "Keep the rhythm of these bars.")] = "",
     keep_pitches: Annotated[str, _text("--keep-pitches", "BARS|all", "Keep the pitches of these bars.")] = "",
     pattern: Playing = Brief.pattern,
+    band: Lender = None,
     humanise: Humanise = False,
     part: PartOption = None,
     explain: Explain = False,
 ) -> None:
     """New material in the same form, or the same tune over other chords."""
-    outputs = _outputs("vary", [file], output, count)
+    outputs = _outputs("vary", [file, *filter(None, [band])], output, count)
     wishes = _Wishes.typed(chords or ChordSource.FOLLOW, key, pitch_range)
     if wishes.chords == ChordSource.REFERENCE:
         raise InvalidInput("vary has no reference to take chords from. Type the chords, or use graft.")
+    if only and band:
+        raise InvalidInput("--only leaves the band as it is, so it cannot be given with --band.")
     source = _Source.opened(file, part, bars)
     locks = Locks(source.notes(lock_notes), source.bars(lock), source.bars(keep_rhythm), source.bars(keep_pitches))
     if freedom is None:
-        freedom = 0 if (chords or key) and not only else Brief.freedom
-    brief = wishes.brief(source.sheet, freedom, pattern, humanise)
+        freedom = 0 if (chords or key or band) and not only else Brief.freedom
+    brief = wishes.brief(source.sheet, freedom, pattern, band, humanise)
     job = partial(melograft.vary, source.sheet, brief, locks, seed, count, source.bars(only) if only else None)
     whole = bars is None
     lead_in = source.piece.lead_in if whole else 0
@@ -146,9 +151,11 @@ class _Wishes:
             None if pitch_range is None else parse_pitch_range(pitch_range),
         )
 
-    def brief(self, sheet: Sheet, freedom: float, pattern: Pattern, humanise: bool) -> Brief:
+    def brief(self, sheet: Sheet, freedom: float, pattern: Pattern, band: Path | None, humanise: bool) -> Brief:
         key = Key(sheet.harmony.key.tonic, self.key) if isinstance(self.key, bool) else self.key
-        return Brief(freedom, self.chords, self.pitch_range, key, pattern, humanise)
+        return Brief(
+            freedom, self.chords, self.pitch_range, key, pattern, humanise, band=opened(band).sheet if band else None
+        )
 
 
 @dataclass(frozen=True)

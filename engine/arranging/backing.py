@@ -1,165 +1,195 @@
-"""The content's band, rearranged: each bar of a take is played as a bar of the content was."""
+"""A band plays under a lead sheet: section by section, on its chords, and to an ending."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from melograft.engine.arranging.accompaniment import written_accompaniment
-from melograft.engine.arranging.expression import Passage, joined_controls
+from melograft.engine.analysis.feel import STRAIGHT
+from melograft.engine.arranging.band import CRASH, CRASHES, KICK, Band, is_bass
+from melograft.engine.arranging.chord_moves import ChordMoves, to_nearest
+from melograft.engine.arranging.expression import joined_controls
 from melograft.engine.arranging.lead_sheet import LeadSheet
-from melograft.engine.music.chart import chart_of, fitted, transposed
-from melograft.engine.music.grid import Grid
-from melograft.engine.music.harmony import Chord, Key
-from melograft.engine.music.notes import Flags, Ints, Notes
+from melograft.engine.arranging.line_up import SILENT, Turn, turns_for
+from melograft.engine.arranging.passages import Passage, laid, passages_of, swung
+from melograft.engine.music.controls import Controls
+from melograft.engine.music.form import Role
+from melograft.engine.music.harmony import ChordSpan, Harmony
+from melograft.engine.music.notes import Ints, Note, Notes
 from melograft.engine.music.rekey import nearest_interval
-from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part
+from melograft.engine.music.song import Part
+
+_TRIPLET, _TOUCH, _THINNED, _CRASHES_AFTER = 2 / 3, 0.25, -0.3, 4
+_HOOK_NAME, _VIBRAPHONE, _HOOK_VELOCITY = "Hook", 11, 84
 
 
-@dataclass
-class _Stretch:
-    """Unbroken music of the content, and where it goes."""
-
-    start: int
-    end: int
-    offset: int
-    transposition: int
-    change: tuple[Chord | None, Chord] | None  # the chord that it was played to, and the one that it must now suit
-    held: bool  # the final chord
-
-
-def band_of(sheet: Sheet) -> list[Part]:
-    """All that is neither the tune nor what a graft writes afresh: its block chords and its own accompaniment."""
-    band, written = [], written_accompaniment(sheet.song)
-    for part in sheet.song.parts:
-        notes = part.notes[~np.isin(part.notes.id, sheet.tune.id)]
-        leftovers = len(notes) < 0.1 * len(part.notes)
-        if len(notes) and not (is_block_chords(part, sheet) or leftovers or part in written):
-            band.append(as_backing(replace(part, notes=notes)))
-    return band
-
-
-def is_block_chords(part: Part, sheet: Sheet) -> bool:
-    return part.name.capitalize() == CHORDS_NAME and len(np.unique(part.notes.onset)) <= 1.5 * len(sheet.harmony.chords)
-
-
-def as_backing(part: Part) -> Part:
-    """Under a name that will not be taken for the take's own tune or chords."""
-    name = part.name.capitalize()
-    return replace(part, name=f"{name} backing") if name in (MELODY_NAME, CHORDS_NAME) else part
-
-
-def rearranged(band: list[Part], content: Sheet, lead: LeadSheet) -> list[Part]:
-    stretches = list(_stretches(content, lead))
-    passages = [Passage(s.start, s.start + 1 if s.held else s.end, s.offset) for s in stretches]
-    parts = (
-        replace(part, notes=_notes(part, stretches, content, lead), controls=joined_controls(part, passages))
-        for part in band
-    )
+def backing(band: Band, lead: LeadSheet, own: bool = False) -> list[Part]:
+    """`own` is for the band of the song that the lead sheet's bars were taken from."""
+    if not band.sections:
+        return []
+    turns = turns_for(band, lead, own)
+    playing = _Playing(band, lead, turns, own)
+    parts = [playing.part(index) for index in range(len(band.parts))]
+    if band.pitched:
+        parts.append(_hook(lead, turns, playing.last_chord))
     return [part for part in parts if len(part.notes)]
 
 
-def _stretches(content: Sheet, lead: LeadSheet) -> Iterator[_Stretch]:
-    grid, current = Grid.of(content.song), None
-    chart = chart_of(content.harmony, grid)
-    for bar, (source, chords) in enumerate(zip(lead.backing_bars.tolist(), lead.chart, strict=True)):
-        start, end = lead.grid.lines[bar : bar + 2].tolist()
-        offset = start - int(grid.lines[source])
-        transposition = nearest_interval(int(lead.transpositions[bar]))
-        played = fitted(transposed(chart[source], transposition), int(lead.grid.steps[bar]))
-        for slot, (old, new) in enumerate(zip(played, chords, strict=True)):
-            first, last = (start + (end - start) * i // len(chords) - offset for i in (slot, slot + 1))
-            held = lead.last_chord is not None and first + offset >= lead.last_chord
-            change = (old, new) if new and (old != new or held) else None
-            stretch = _Stretch(
-                first, last if held else min(last, int(grid.lines[source + 1])), offset, transposition, change, held
-            )
-            if current and (current.held or replace(current, start=first, end=stretch.end) == stretch):
-                current.end = stretch.end + offset - current.offset
-            elif stretch.end > first:
-                if current:
-                    yield current
-                current = stretch
-    if current:
-        yield current
-
-
-def _notes(part: Part, stretches: list[_Stretch], content: Sheet, lead: LeadSheet) -> Notes:
-    quarter, table, onsets, ends = (
-        lead.timeline.ticks_per_quarter,
-        part.notes.table,
-        part.notes.onset,
-        part.notes.end,
-    )
-    early = quarter // 10  # a note played a hair early belongs with what follows
-    doubles = np.zeros(len(table), bool) if part.drums else doubling(part.notes, content)
-    pieces = []
-    for stretch in stretches:
-        start, end, offset = stretch.start, stretch.end, stretch.offset
-        first, last = np.searchsorted(onsets, (start - early, end if stretch is stretches[-1] else end - early))
-        # What is still sounding at a join is struck again, or pads and basses would drop out.
-        carried = np.flatnonzero(ends[: 0 if part.drums else first] > start + quarter // 2)
-        if stretch.held and first < last:  # one stroke each: on the beat, or the part's next if it has none there
-            stroke = start if part.drums or len(carried) else onsets[first]
-            last = np.searchsorted(onsets, stroke + early)
-        rows = np.append(carried, np.arange(first, last))
-        bar = np.searchsorted(lead.grid.lines[1:-1], np.maximum(onsets[rows], start) + offset + early, "right")
-        rows = rows[~doubles[rows] | lead.same_tune[bar]]
-        piece = table[rows]
-        piece[:, 0] = np.maximum(np.where((rows < first) | stretch.held, start, onsets[rows]) + offset, 0)
-        released = end if stretch.held and not part.drums else np.minimum(ends[rows], end)
-        piece[:, 1] = np.maximum(released + offset - piece[:, 0], 1)
-        if not part.drums:
-            piece[:, 2] += stretch.transposition
-            if stretch.change:
-                key = lead.harmony.key_at(start + offset)
-                piece[:, 2] += _chord_moves(*stretch.change, key, stretch.held)[piece[:, 2] % 12]
-        pieces.append(piece)
-    joined = np.concatenate(pieces)
-    return _without_overlaps(joined[(joined[:, 2] >= 0) & (joined[:, 2] < 128)])
-
-
-def _without_overlaps(table: Ints) -> Notes:
+def without_overlaps(notes: Notes) -> Notes:
     """A pitch is let go before it is struck again, so that no join can leave it hanging."""
-    table = table[np.lexsort((table[:, 0], table[:, 2]))]
+    table = notes.table[np.lexsort((notes.duration, notes.onset, notes.pitch))]
     room = np.where(np.diff(table[:, 2]) == 0, np.diff(table[:, 0]), table[:-1, 1])
     table[:-1, 1] = np.minimum(table[:-1, 1], room)
     return Notes(table[table[:, 1] > 0])
 
 
-def doubling(notes: Notes, content: Sheet, in_harmony: bool = True) -> Flags:
-    """Notes that double the old tune, or sing `in_harmony` with it, and so would fight a new one."""
-    song = content.song
-    onsets, of_note = np.unique(np.rint(notes.onset / (song.ticks_per_quarter / 12)), return_inverse=True)
-    ticks, tune = onsets * song.ticks_per_quarter / 12, content.top_line
-    near = song.ticks_per_quarter / 8
-    match = np.minimum(np.searchsorted(tune.onset, ticks - near), len(tune) - 1)
-    together = np.abs(tune.onset[match] - ticks) <= near
-    bar = song.bar_at(ticks + near)
-    shared, own, sung = (
-        np.bincount(x, weights, song.bar_count)
-        for x, weights in ((bar, together), (bar, None), (song.bar_of(tune), None))
-    )
-    both = (own > 0) & (sung > 0)
-    follows = in_harmony and shared[both].sum() > 0.85 * np.maximum(own, sung)[both].sum()
-    unison = np.bincount(
-        bar[of_note], together[of_note] & ((notes.pitch - tune.pitch[match[of_note]]) % 12 == 0), len(own)
-    )
-    return np.asarray(
-        (both & (follows | (sung >= 3) & (unison >= 0.9 * np.maximum(own, sung)) & (shared >= 0.9 * own)))[bar[of_note]]
-    )
+class _Playing:
+    """What all the parts share. The band's ticks are scaled so that its beat is the take's."""
+
+    def __init__(self, band: Band, lead: LeadSheet, turns: list[Turn], own: bool) -> None:
+        self.band, self.lead, self.turns = band, lead, turns
+        song, lines = band.sheet.song, lead.grid.lines
+        metre = lead.timeline.main_metre(int(lines[-1]))
+        self.quarter = lead.timeline.ticks_per_quarter
+        self.beat = metre.beat_ticks(self.quarter)
+        self.scale = 1 if own else self.beat / song.metre.beat_ticks(song.ticks_per_quarter)
+        swings = _TRIPLET if song.metre.compound else band.swing, _TRIPLET if metre.compound else lead.feel.swing
+        self.swings = (STRAIGHT, STRAIGHT) if own else swings
+        self.last_chord = _last_chord(lead)
+
+        source_lines = self._scaled(band.grid.lines)
+        bars, drum_bars = np.hstack([(turn.bars, turn.drum_bars) for turn in turns])
+        self.passages, self.drum_passages = (passages_of(x, source_lines, lines, self.beat) for x in (bars, drum_bars))
+        middles = (lines[:-1] + lines[1:]) // 2, (band.grid.lines[bars] + band.grid.lines[bars + 1]) // 2
+        ours, theirs = (
+            np.array([harmony.key_at(tick).major_tonic for tick in ticks.tolist()])
+            for harmony, ticks in zip((lead.harmony, band.sheet.harmony), middles, strict=True)
+        )
+        self.shifts = np.array([nearest_interval(interval) for interval in (ours - theirs).tolist()])
+        chords = _laid_chords(band.sheet.harmony, self.passages, self.scale, lines)
+        old = tuple(
+            span._replace(chord=span.chord.transposed(int(self.shifts[self._bar(span.start)]))) for span in chords
+        )
+        self.moves = ChordMoves(old, lead.harmony, lead.tune, self.quarter)
+
+        lengths = [len(turn.span) for turn in turns]
+        self.lifts = np.repeat([turn.lift for turn in turns], lengths)
+        self.own_tune = np.repeat([turn.own_tune for turn in turns], lengths)
+        self.players = np.repeat([turn.players for turn in turns], lengths, 0)
+        # A section that the band has no bars light enough for goes without its highest parts.
+        upper = [index for index, part in enumerate(band.parts) if not (part.drums or is_bass(part))]
+        upper.sort(key=lambda index: -band.parts[index].notes.pitch.mean())
+        self.extras = upper[: len(upper) // 2]
+
+    def part(self, index: int) -> Part:
+        part, lines = self.band.parts[index], self.lead.grid.lines
+        passages = self.drum_passages if part.drums else self.passages
+        table, controls = part.notes.table.copy(), part.controls.table.copy()
+        table[:, 0], controls[:, 0] = self._scaled(table[:, 0]), self._scaled(controls[:, 0])
+        table[:, 1] = 1 if part.drums else np.maximum(self._scaled(part.notes.end) - table[:, 0], 1)
+        table, rows = laid(table, passages, self.quarter // 10, self.quarter // 2)
+        if self.swings[0] != self.swings[1]:
+            onset, end = (swung(x, lines, self.beat, *self.swings) for x in (table[:, 0], table[:, 0] + table[:, 1]))
+            table[:, 0], table[:, 1] = onset, np.maximum(end - onset, 1)
+        bar = self._bar(table[:, 0])
+        table[:, 3] = np.clip(np.rint(table[:, 3] * (1 + _TOUCH * self.lifts[bar].clip(-0.6, 0.4))), 1, 127)
+        resting = self.band.doubles[index][rows] & ~self.own_tune[bar] | (self.lifts[bar] < _THINNED) & (
+            index in self.extras
+        )
+        resting |= ~self.players[bar, index]
+        if part.drums:
+            table[:, 1] = np.minimum(
+                self._scaled(part.notes.duration[rows]).clip(1, self.quarter), lines[-1] - table[:, 0]
+            )
+            notes = self._with_crashes(Notes(table), part)
+        else:
+            table[:, 2] = (table[:, 2] + self.shifts[bar]).clip(0, 127)
+            notes = self.moves.moved(Notes(table[~resting]), part)
+        played = [
+            p._replace(end=min(p.end, self.last_chord + 1 - p.offset))
+            for p in passages
+            if p.start + p.offset <= self.last_chord
+        ]
+        controls_played = joined_controls(replace(part, controls=Controls(controls)), played)
+        return replace(part, notes=without_overlaps(self._ended(notes, part)), controls=controls_played)
+
+    def _with_crashes(self, notes: Notes, part: Part) -> Notes:
+        """The kit marks the start of a section, where it does not already."""
+        if not _is_kit(part):
+            return notes
+        crashes, early = [], self.quarter // 2
+        for before, turn in zip(self.turns, self.turns[1:], strict=False):
+            tick = int(self.lead.grid.lines[turn.span.start])
+            near = notes.starting_in(tick - early - 1, tick + early)
+            if len(before.span) >= _CRASHES_AFTER and len(near) and not np.isin(near.pitch, CRASHES).any():
+                crashes.append(Note(tick, early, CRASH, max(int(0.8 * near.velocity.max()), 1)))
+        return Notes([*crashes, *notes.table]) if crashes else notes
+
+    def _ended(self, notes: Notes, part: Part) -> Notes:
+        """Whoever is still playing strikes the last chord together, and holds it."""
+        tick, end, early = self.last_chord, int(self.lead.grid.lines[-1]), self.quarter // 10
+        if tick >= end:
+            return notes
+        before = notes.starting_in(0, tick - early)
+        before = before.replaced(duration=np.minimum(before.duration, tick - before.onset))
+        near = notes[(notes.end > tick + early) | (notes.onset > tick - early)]
+        chord = self.lead.harmony.chord_at(tick)
+        if not len(near):
+            return before
+        if part.drums:
+            strokes = [
+                Note(tick, min(self.quarter, end - tick), key, int(near.velocity.max())) for key in (KICK, CRASH)
+            ]
+            return Notes([*before.table, *(strokes if _is_kit(part) else ())])
+        first = near.starting_in(0, max(int(near.onset[0]), tick) + self.quarter // 4)
+        tones = frozenset([chord.bass] if is_bass(part) else chord.tones) if chord else None
+        pitches = [pitch + (to_nearest(pitch, tones) if tones else 0) for pitch in first.pitch.tolist()]
+        return Notes.joined([before, first.replaced(onset=tick, duration=end - tick, pitch=np.clip(pitches, 0, 127))])
+
+    def _scaled(self, ticks: Ints) -> Ints:
+        return ticks if self.scale == 1 else np.rint(ticks * self.scale).astype(np.int64)
+
+    def _bar(self, ticks: Ints | int) -> Ints:
+        return np.asarray(np.searchsorted(self.lead.grid.lines[1:-1], ticks + self.quarter // 10, "right"))
 
 
-@cache
-def _chord_moves(old: Chord | None, new: Chord, key: Key, only_chord_tones: bool) -> Ints:
-    """For each pitch class, its move to the like place in the new chord; passing notes stay in the scale."""
-    interval = nearest_interval(new.root - old.root) if old else 0
-    moves = []
-    for tone in range(12):
-        goals = new.tones if only_chord_tones or not old or tone in old.tones else new.tones | set(key.scale)
-        moves.append(interval + min((nearest_interval(goal - tone - interval) for goal in sorted(goals)), key=abs))
-    if old:
-        moves[old.bass] = nearest_interval(new.bass - old.bass) if old.inversion else interval
-    return np.array(moves)
+def _is_kit(part: Part) -> bool:
+    return bool(np.isin(part.notes.pitch, (KICK - 1, KICK)).any())
+
+
+def _last_chord(lead: LeadSheet) -> int:
+    """Where the band stops. A single section that does not close is left to loop."""
+    if lead.last_chord is not None:
+        return lead.last_chord
+    start, end = lead.grid.lines[-2:].tolist()
+    if len(lead.form.phrases) - (not lead.form.phrases[0].sung) < 2 or not lead.harmony.chords:
+        return end
+    middle = start + round(lead.grid.split[-1] * lead.grid.step_ticks[-1])
+    return max(start if lead.tune.onset[-1] < middle else middle, lead.harmony.chords[-1].start)
+
+
+def _laid_chords(harmony: Harmony, passages: list[Passage], scale: float, lines: Ints) -> list[ChordSpan]:
+    """Cut at the bar lines too, since each bar may be transposed in its own way."""
+    ticks = np.rint(np.array([span[:2] for span in harmony.chords]).reshape(-1, 2) * scale).astype(np.int64)
+    table, rows = laid(np.column_stack([ticks[:, 0], ticks[:, 1] - ticks[:, 0]]), passages, 0, 0)
+    spans = []
+    for (start, length), row in zip(table.tolist(), rows.tolist(), strict=True):
+        cuts = [start, *lines[(start < lines) & (lines < start + length)].tolist(), start + length]
+        spans += [ChordSpan(*ends, harmony.chords[row].chord) for ends in pairwise(cuts)]
+    return spans
+
+
+def _hook(lead: LeadSheet, turns: list[Turn], last_chord: int) -> Part:
+    """Where nobody sings and the band has no riff, an instrument plays the chorus's tune, or else the first one."""
+    lines, quarter = lead.grid.lines, lead.timeline.ticks_per_quarter
+    part = Part(_HOOK_NAME, lead.tune, _VIBRAPHONE)
+    if not any(turn.wants_hook for turn in turns):
+        return replace(part, notes=Notes())
+    sung = [phrase for phrase in lead.form.phrases if phrase.sung] or lead.form.phrases
+    hook = next((phrase for phrase in sung if phrase.role == Role.CHORUS), sung[0])
+    bars = np.hstack([np.resize(hook.span if turn.wants_hook else SILENT, len(turn.span)) for turn in turns])
+    bars[np.searchsorted(lines[1:-1], lead.tune.onset, "right")] = SILENT
+    passages = passages_of(bars, lines, lines, quarter)
+    notes = Notes(laid(lead.tune.table, passages, quarter // 10, quarter // 2)[0]).starting_in(0, last_chord + 1)
+    moves = ChordMoves(tuple(_laid_chords(lead.harmony, passages, 1, lines)), lead.harmony, Notes(), quarter)
+    return replace(part, notes=without_overlaps(moves.moved(notes, part)).replaced(velocity=_HOOK_VELOCITY))

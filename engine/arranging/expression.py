@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
+from melograft.engine.arranging.passages import Passage
 from melograft.engine.music.controls import (
     BEND,
     CONTROLLER,
     EXPRESSION,
+    KEY_PRESSURE,
     PARAMETER_CONTROLLERS,
     PRESSURE,
     PROGRAM,
@@ -27,36 +27,38 @@ _AT_REST = {_MODULATION: 0, VOLUME: 100, EXPRESSION: 127, SUSTAIN: 0}
 _PEDAL_UP, _NO_BEND = Control(0, CONTROLLER, SUSTAIN, 0), Control(0, BEND, 0, 64)
 
 
-class Passage(NamedTuple):
-    """Ticks of a part, and how much later they are played."""
-
-    start: int
-    end: int
-    offset: int
-
-
 def joined_controls(part: Part, passages: Sequence[Passage]) -> Controls:
-    """At each join, the channel is put as the part had it there."""
-    if not len(part.controls):
-        return part.controls
-    at_rest = _at_rest(part)
-    controls = Controls.joined([Controls(at_rest).shifted(-1), part.controls])
+    """At each join, the channel is put as the part had it there, and a pedal that is down is lifted first."""
+    if not len(part.controls) or not passages:
+        return Controls()
+    table = np.vstack([Controls(_at_rest(part)).shifted(-1).table, part.controls.table])
+    starts, ends, offsets = np.array(passages).T
+    firsts, stops = (np.searchsorted(table[:, 0], np.maximum(ticks, 0)) for ticks in (starts, ends))
 
-    @cache
-    def state(tick: int) -> list[Control]:
-        return list(controls.state_at(max(tick, 0)).shifted(-max(tick, 0)))
+    # For each setting and passage, the row in force at its start, and the one that the passage before left.
+    is_controller = table[:, 1] == CONTROLLER
+    in_sequence = is_controller & np.isin(table[:, 2], PARAMETER_CONTROLLERS)
+    settings = np.where(in_sequence | (table[:, 1] == KEY_PRESSURE), 0, table[:, 1] + 256 * table[:, 2] * is_controller)
+    own = np.where(settings == np.unique(settings[settings > 0])[:, None], np.arange(len(table)), -1)
+    in_force = np.maximum.accumulate(np.pad(own, ((0, 0), (1, 0)), constant_values=-1), 1)
+    wanted, left = in_force[:, firsts], np.roll(in_force[:, stops], 1, 1)
+    left[:, 0] = -1
+    pedalled = (left >= 0) & (settings[left] == CONTROLLER + 256 * SUSTAIN) & (table[left, 3] > 0)
+    changed = (wanted >= 0) & (pedalled | (left < 0) | (table[wanted, 2:] != table[left, 2:]).any(-1))
+    parameters = np.flatnonzero(in_sequence)
+    needed, done = np.searchsorted(parameters, firsts), np.append(-1, np.searchsorted(parameters, stops[:-1]))
 
-    pieces, left = list[Controls](), set[Control]()
-    for start, end, offset in passages:
-        lifted = [_PEDAL_UP] if pieces and _PEDAL_UP in at_rest and _PEDAL_UP not in left else []
-        pedals = [c for c in state(start) if lifted and c[1:3] == _PEDAL_UP[1:3]]
-        changed = [c for c in state(start) if c not in left]
-        if any(c.kind == CONTROLLER and c.first in PARAMETER_CONTROLLERS for c in changed):
-            changed = state(start)
-        pieces.append(Controls([*lifted, *pedals, *changed]).shifted(max(start + offset, 0)))
-        pieces.append(part.controls.starting_in(start, end).shifted(offset))
-        left = set(state(end))
-    return Controls.joined(pieces)
+    pieces = []
+    for index, (tick, offset) in enumerate(
+        zip(np.maximum(starts + offsets, 0).tolist(), offsets.tolist(), strict=True)
+    ):
+        rows = np.sort(
+            np.append(wanted[changed[:, index], index], parameters[: needed[index] * (needed[index] != done[index])])
+        )
+        state = np.vstack([_PEDAL_UP, table[rows]])[1 - pedalled[:, index].any() :]
+        state[:, 0] = tick
+        pieces += [state, table[firsts[index] : stops[index]] + (offset, 0, 0, 0)]
+    return Controls(np.concatenate(pieces))
 
 
 def tune_controls(singer: Part, tune: Notes, copied: Flags) -> Controls:

@@ -7,26 +7,25 @@ import numpy as np
 from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.arranging.arrange import completed
-from melograft.engine.arranging.backing import doubling, is_block_chords, rearranged
+from melograft.engine.arranging.band import is_block_chords
+from melograft.engine.arranging.doubling import doubling
 from melograft.engine.arranging.expression import without_bends
 from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
+from melograft.engine.arranging.rechording import played_over
 from melograft.engine.music.chart import stretches
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Flags, Notes
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import MELODY_NAME, Part, Song
 from melograft.engine.music.take import Brief
-from melograft.engine.music.voicing import chords_part
 
 
 def revised(lead: LeadSheet, before: Sheet, brief: Brief, selection: Flags | None) -> Sheet:
-    sheet = with_tune(lead, before, whole=selection is None)
-    if selection is None:
-        return completed(sheet, lead, before, brief.pattern, lead.harmony != before.harmony)
-    return sheet if lead.harmony == before.harmony else with_chords(sheet, lead, before, selection)
+    sheet = played_over(_with_tune(lead, before, whole=selection is None), lead.harmony)
+    return completed(sheet, lead, brief) if selection is None else sheet
 
 
-def with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
+def _with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
     """Each new note is played by the part that had the tune there.
 
     A second voice rests where a `whole` song is varied. In a few bars, that would leave a hole in the band.
@@ -52,31 +51,7 @@ def with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
 
     varied = replace(song, parts=tuple(map(retuned, song.parts)), least_ticks=song.end)
     melody = replace(sheet.melody, note_ids=frozenset(tune.id.tolist()))
-    return Sheet(varied, melody, lead.harmony, _form(sheet.form, varied, tune, changed), sheet.remarks)
-
-
-def with_chords(sheet: Sheet, lead: LeadSheet, before: Sheet, bars: Flags) -> Sheet:
-    """In those bars the band moves onto the lead sheet's chords. Where there is no band, block chords play them."""
-    blocks, parts = chords_part(lead.harmony), list(sheet.song.parts)
-    if len(sheet.song.pitched_notes) == len(sheet.tune):
-        parts.append(replace(blocks, notes=Notes(), track=max(part.track for part in parts) + 1))
-    next_id = sheet.song.next_id
-    for index, part in enumerate(parts):
-        sung = np.isin(part.notes.id, sheet.tune.id)
-        if part.drums or len(part.notes) and sung.all():
-            continue
-        players = (
-            [blocks]
-            if is_block_chords(part, before)
-            else rearranged([replace(part, notes=part.notes[~sung])], before, lead)
-        )
-        played = Notes.joined(player.notes for player in players)
-        played = played[bars[sheet.song.bar_of(played)]].numbered(next_id)
-        next_id += len(played)
-        parts[index] = replace(
-            part, notes=Notes.joined([part.notes[sung | ~bars[sheet.song.bar_of(part.notes)]], played])
-        )
-    return replace(sheet, song=replace(sheet.song, parts=tuple(parts)))
+    return Sheet(varied, melody, sheet.harmony, _form(sheet.form, varied, tune, changed), sheet.remarks)
 
 
 def _form(form: Form, song: Song, tune: Notes, changed: Flags) -> Form:

@@ -31,6 +31,8 @@ def check_project(project: Project) -> None:
     brief = project.brief
     _require(0 <= brief.freedom <= 1 and _within(brief.pitch_range or (), 0, 127), "the settings for takes")
     _check_keys([brief.key])
+    if brief.band:
+        _check_sheet(brief.band)
     shapes = (brief.shape, *(shape for _, shape in brief.section_shapes))
     _require(all(-1 <= amount <= 1 for shape in shapes for amount in shape), "the shape of takes")
     if not isinstance(brief.chords, ChordSource):

@@ -21,6 +21,12 @@ def named(*names: str) -> Step:
     return lambda saved: dict(zip(names, saved, strict=True)) if isinstance(saved, list) else saved
 
 
+def _with_band(saved: Any) -> Any:
+    """Ballad was the default, and played only where the content's band could not."""
+    saved = added(band=None)(saved)
+    return saved | {"pattern": "auto"} if isinstance(saved, dict) and saved.get("pattern") == "ballad" else saved
+
+
 # By the version that they lead to, and the record's name. Add a version; never change one that has been released.
 MIGRATIONS: dict[int, dict[str, Step]] = {
     2: {"phrase": added(role=None)},
@@ -32,6 +38,7 @@ MIGRATIONS: dict[int, dict[str, Step]] = {
             {"bytes": 8, "differences": False, "integers": saved} if isinstance(saved, str) else saved
         ),
     },
+    4: {"brief": _with_band},
 }
 VERSION = max(MIGRATIONS)
 

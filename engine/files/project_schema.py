@@ -123,6 +123,7 @@ BRIEF = Record(
     shape=SHAPE,
     section_shapes=Pairs(SHAPE),
     hook_in=Maybe(TEXT),
+    band=Maybe(SHEET),
 )
 
 EXCERPT = Record("excerpt", Excerpt, tag="excerpt", piece=INT, bars=Maybe(Bars()))

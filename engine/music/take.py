@@ -40,9 +40,18 @@ class ChordSource(StrEnum):
 
 
 class Pattern(StrEnum):
-    """How the accompaniment plays, where the content's backing cannot."""
+    """The built-in band that plays a take, in place of the content's."""
 
+    AUTO = "auto"  # the content's own band, or if it has none, one that suits the tune
     BALLAD = "ballad"
+    POP = "pop"
+    ROCK = "rock"
+    FOLK = "folk"
+    SWING = "swing"
+    FUNK = "funk"
+    DANCE = "dance"
+    WALTZ = "waltz"
+    SIX_EIGHT = "6/8"
     ARPEGGIO = "arpeggio"
     PULSE = "pulse"
     OOM_PAH = "oom-pah"
@@ -75,11 +84,12 @@ class Brief:
     chords: ChordSource | Progression | Numerals = ChordSource.FOLLOW
     pitch_range: tuple[int, int] | None = None  # lowest and highest, both allowed
     key: Key | None = None  # for the take and its backing, if not the content's; the mode may change too
-    pattern: Pattern = Pattern.BALLAD
+    pattern: Pattern = Pattern.AUTO
     humanise: bool = False
     shape: Shape = Shape()
     section_shapes: tuple[tuple[str, Shape], ...] = ()  # by letter or role; each adds to `shape`
     hook_in: str | None = None  # the letter or role of the section that the content's opening becomes
+    band: Sheet | None = None  # the song whose band plays, in place of the content's or a pattern
 
     def with_numerals_read(self, own: Key) -> Brief:
         """Numerals become chords of the key that is asked for, or else of the song's `own`."""

@@ -70,7 +70,7 @@ class BriefPanel(QWidget):
             "Pitch range", "Any, or A3-D5", "The lowest and highest notes that a take may have"
         )
         self.pattern = combo("Accompaniment", [pattern.capitalize() for pattern in Pattern])
-        self.pattern.setToolTip("What plays where the content has no backing, or the chords are new")
+        self.pattern.setToolTip("A built-in band. With Auto the content's own plays, or one that suits the tune")
         self.pattern.activated.connect(lambda index: self._change("Choose pattern", pattern=list(Pattern)[index]))
         self.humanise = control(QCheckBox("Humanise timing"), "Humanise timing")
         self.humanise.clicked.connect(lambda on: self._change("Humanise", humanise=on))

@@ -29,6 +29,8 @@ def checked_brief(brief: Brief) -> Brief:
         raise InvalidInput(f"There is no pattern {brief.pattern!r}. Choose from {', '.join(Pattern)}.")
     if not brief.chords:
         raise InvalidInput("The brief's chords are empty. Type some, or leave them out.")
+    if brief.band and brief.pattern != Pattern.AUTO:
+        raise InvalidInput("A take has one band: borrow a song's, or choose a pattern.")
     chords, key, pitches = brief.chords, brief.key, brief.pitch_range
     brief = replace(
         brief,
@@ -36,6 +38,7 @@ def checked_brief(brief: Brief) -> Brief:
         key=parse_key(key) if isinstance(key, str) else key,
         pitch_range=parse_pitch_range(pitches) if isinstance(pitches, str) else pitches,
         pattern=Pattern(brief.pattern),
+        band=brief.band and checked_sheet(brief.band),
     )
     if brief.key and isinstance(brief.chords, tuple):
         check_chords_suit(brief.chords, brief.key)

@@ -21,7 +21,7 @@ WORDS = {
     "melody key chords phrases echoes",
     "graft vary reharmonise",
     "follow content reference",
-    "ballad arpeggio pulse oom-pah none",
+    "auto ballad pop rock folk swing funk dance waltz 6/8 arpeggio pulse oom-pah none",
     "rest copied reshaped repeated varied invented",
     "repeat sequence variation rhythm new",
     "intro verse pre-chorus chorus bridge instrumental outro",

@@ -6,7 +6,7 @@ from time import perf_counter
 from melograft.engine.errors import DeviceUnavailable
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.follower import Follower
-from melograft.engine.live.ports.messages import (
+from melograft.engine.live.ports.midi_messages import (
     ALL_NOTES_OFF,
     ALL_SOUND_OFF,
     AUDITION_CHANNEL,

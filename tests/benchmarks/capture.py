@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.capture import capture
 from melograft.engine.training.rhythm.counting import (
     beats_at,

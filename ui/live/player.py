@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.preferences import read_preferences, write_preferences
 from melograft.engine.live.process import SoundProcess
 from melograft.engine.live.recording.with_click import blank_song

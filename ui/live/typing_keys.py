@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.ui.live.player import Player
 
 _SEMITONES = {letter: semitone for semitone, letter in enumerate("AWSEDFTGYHUJKOLP;")}

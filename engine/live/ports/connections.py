@@ -11,7 +11,7 @@ lazy import rtmidi
 
 from melograft.engine.live.ports.backend import discard
 from melograft.engine.live.ports.loopback import PROBE, PROBE_SECONDS, Loopback
-from melograft.engine.live.ports.messages import ALL_NOTES_OFF, STOP, Held, Message, controls_at_rest
+from melograft.engine.live.ports.midi_messages import ALL_NOTES_OFF, STOP, Held, Message, controls_at_rest
 from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PROGRAM
 
 _CLOSING_SECONDS = 0.1  # JACK drops the last messages of a port that closes at once

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 
 import numpy as np
 
-from melograft.engine.live.ports.messages import (
+from melograft.engine.live.ports.midi_messages import (
     CONTINUE,
     PULSE,
     PULSES_PER_QUARTER,

@@ -8,7 +8,7 @@ import math
 from collections import deque
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 
 PROBE = Message(0, NOTE_OFF, 127)  # ends a note above any instrument's range, so it neither sounds nor is recorded
 PROBE_SECONDS = 1.0  # from one to the next, while there is something to send

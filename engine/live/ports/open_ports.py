@@ -10,7 +10,7 @@ lazy import rtmidi
 
 from melograft.engine.live.ports.backend import discard, open_scanners
 from melograft.engine.live.ports.connections import MidiInput, MidiOutput, Received
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 
 CLIENT = "Melograft"
 OWN_PORT = "Melograft's own port"  # a virtual port, which other programs connect to

@@ -104,7 +104,8 @@ def _search(onsets: Floats, weights: Ints, metre: Metre, rhythm: Rhythm, bpm: fl
     place, off_usual = np.tile(np.arange(bar), 19), np.repeat(np.linspace(-3, 3, 19), bar)
     before = (place - 6) % bar
     score = rhythm.first[place] + rhythm.weight[place, weights[0]] - off_usual**2 / 2
-    time, period = np.full(len(place), onsets[0]), usual * np.exp(spread * off_usual)
+    time: Floats = np.full(len(place), onsets[0])
+    period: Floats = usual * np.exp(spread * off_usual)
     # The filter's covariance: of the time, of time and period together, and of the period.
     time_var, both_var, period_var = time * 0 + _ONSET_SECONDS**2, time * 0, (period * spread / 4) ** 2
     trail = [(place, place)]
@@ -144,5 +145,5 @@ def _search(onsets: Floats, weights: Ints, metre: Metre, rhythm: Rhythm, bpm: fl
     reading, path = int(score.argmax()), []
     for places, parents in reversed(trail):
         path.append(places[reading])
-        reading = parents[reading]
+        reading = int(parents[reading])
     return float(score.max()), np.array(path[::-1])

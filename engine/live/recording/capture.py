@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from melograft.engine.errors import NoMelody
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.beats import Beats, find_beats
 from melograft.engine.live.recording.clip import Clip, Performance
 from melograft.engine.music.notes import Floats

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
-from melograft.engine.live.ports.messages import Held, Message
+from melograft.engine.live.ports.midi_messages import Held, Message
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 from melograft.engine.music.song import Part, Song

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.clip import Clip, Performance
 from melograft.engine.music.song import Part, Song
 from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
-from melograft.engine.live.ports.messages import (
+from melograft.engine.live.ports.midi_messages import (
     CLICK_CHANNEL,
     CONTINUE,
     PULSE,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from melograft.engine.errors import UnwritableFile
 from melograft.engine.files.atomic import replacing
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.sound.installed import usual_soundfont
 from melograft.engine.live.sound.playback import Playback
 from melograft.engine.live.sound.schedule import Schedule

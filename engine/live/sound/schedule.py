@@ -7,7 +7,7 @@ import numpy as np
 
 from melograft.engine.files.midi_out import ports_and_channels
 from melograft.engine.files.midi_parts import NOTE_ON
-from melograft.engine.live.ports.messages import (
+from melograft.engine.live.ports.midi_messages import (
     ALL_SOUND_OFF,
     BEND_CENTRE,
     MODULATION,

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.sound.installed import usual_soundfont
 from melograft.engine.live.sound.latency import LatencyMeter
 from melograft.engine.live.sound.synth import Synth

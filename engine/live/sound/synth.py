@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from melograft.engine.errors import DeviceUnavailable
 from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
-from melograft.engine.live.ports.messages import (
+from melograft.engine.live.ports.midi_messages import (
     ALL_CHANNELS,
     ALL_NOTES_OFF,
     CLICK_CHANNEL,

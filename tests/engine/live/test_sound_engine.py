@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.preferences import Preferences
 from melograft.engine.live.reports import Playhead
 from melograft.engine.live.sound.synth import Synth

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.preferences import Preferences, read_preferences
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.reports import Played
 
 

@@ -15,7 +15,7 @@ def test_without_the_library_the_message_says_how_to_build_it_and_typed_keys_are
 import sys
 sys.modules["rtmidi"] = None
 import melograft.ui.window
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.preferences import Preferences
 from melograft.engine.live.sound_engine import SoundEngine
 reports = []

@@ -1,7 +1,7 @@
 import pytest
 
 from melograft.engine.live.ports.follower import Follower
-from melograft.engine.live.ports.messages import CONTINUE, PULSE, SONG_POSITION, START, STOP, Message
+from melograft.engine.live.ports.midi_messages import CONTINUE, PULSE, SONG_POSITION, START, STOP, Message
 
 
 def test_an_idle_keyboards_clock_does_not_add_to_the_daws():

@@ -1,5 +1,5 @@
 from melograft.engine.live.ports.loopback import PROBE, Loopback
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 
 DOWN, UP = Message(0, 0x90, 60, 100), Message(0, 0x80, 60)
 

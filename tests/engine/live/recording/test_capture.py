@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from melograft.engine.analysis.sheet import analyse
 from melograft.engine.errors import NoMelody
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.capture import capture, reread
 from melograft.engine.music.controls import CONTROLLER, SUSTAIN
 from melograft.engine.music.harmony import Key

@@ -1,6 +1,6 @@
 import pytest
 
-from melograft.engine.live.ports.messages import Message
+from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.tempo import Taps, at_tempo
 from melograft.engine.live.recording.with_click import Recording, blank_song
 from melograft.engine.music.time import Metre

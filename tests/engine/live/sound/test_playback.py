@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.follower import Follower
-from melograft.engine.live.ports.messages import CLICK_CHANNEL, CONTINUE, PULSE, SONG_POSITION, START, Message
+from melograft.engine.live.ports.midi_messages import CLICK_CHANNEL, CONTINUE, PULSE, SONG_POSITION, START, Message
 from melograft.engine.live.sound.playback import DOWNBEAT_CLICK, Playback
 from melograft.engine.live.sound.schedule import Schedule
 from melograft.engine.music.controls import BEND, CONTROLLER, PROGRAM, SUSTAIN, VOLUME

@@ -18,10 +18,10 @@ class Application(QApplication):
     def files_at_launch(self) -> list[Path]:
         """They come as events, where other systems give arguments."""
         files: list[Path] = []
-        connection = self.files_sent.connect(files.extend)
+        self.files_sent.connect(files.extend)
         self.processEvents()
         self._pass_on()
-        self.disconnect(connection)
+        self.files_sent.disconnect()
         return files
 
     def event(self, event: QEvent) -> bool:

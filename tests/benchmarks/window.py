@@ -14,7 +14,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, thread_time
 
 import numpy as np
 import typer
@@ -64,7 +64,7 @@ def wait_until(condition):
 
 
 class Pulse(QTimer):
-    """Beats every millisecond, and keeps the longest gap."""
+    """Beats every millisecond, and keeps the longest gap: by the clock, and in the window thread's processor time."""
 
     def __init__(self):
         super().__init__(timerType=Qt.TimerType.PreciseTimer)
@@ -74,12 +74,12 @@ class Pulse(QTimer):
 
     def longest_ms(self):
         """Since it was last asked."""
-        longest, self._longest, self._last = getattr(self, "_longest", 0), 0, perf_counter()
+        longest, self._longest, self._last = getattr(self, "_longest", 0), 0, np.array([perf_counter(), thread_time()])
         return longest * 1000
 
     def _beat(self):
-        now = perf_counter()
-        self._longest, self._last = max(self._longest, now - self._last), now
+        now = np.array([perf_counter(), thread_time()])
+        self._longest, self._last = np.maximum(self._longest, now - self._last), now
 
 
 def settle(window, seconds=0.03):
@@ -119,14 +119,15 @@ def edit_stalls(window, pulse):
     }
     stalls = {"selecting": 0, "undoing": 0}
     for name, (select, edit) in edits.items():
-        stalls["selecting"] = max(stalls["selecting"], stall(window, pulse, select))
+        stalls["selecting"] = np.maximum(stalls["selecting"], stall(window, pulse, select))
         stalls[name] = stall(window, pulse, edit, 1.5)
-        stalls["undoing"] = max(stalls["undoing"], stall(window, pulse, window.document.undo))
+        stalls["undoing"] = np.maximum(stalls["undoing"], stall(window, pulse, window.document.undo))
     return stalls
 
 
 def report(subject, stalls):
-    print(f"Longest stall, {subject}:", "; ".join(f"{name} {ms:.0f} ms" for name, ms in stalls.items()))
+    figures = (f"{name} {clock:.0f} ({processor:.0f})" for name, (clock, processor) in stalls.items())
+    print(f"Longest stall in ms (in processor time), {subject}:", "; ".join(figures))
 
 
 def open_song(window, path):

@@ -63,8 +63,7 @@ class PartList(CardList):
         if not (
             before and before.sheet.melody == melody and len(before.song.parts) == len(parts) and before.id == piece.id
         ):
-            sung = piece.sheet.tune.id
-            self._singers = {index for index, part in enumerate(parts) if np.isin(part.notes.id, sung).any()}
+            self._singers = _singers(piece)
             ranks = {index: -chance for index, chance in enumerate(melody.confidences) if chance >= _LEAST_CHANCE}
             self.order = sorted(range(len(parts)), key=lambda index: (ranks.get(index, 0), index != melody.runner_up))
         names = part_names(parts)
@@ -145,6 +144,13 @@ class PartList(CardList):
     def _solo(self, part: int) -> None:
         assert self._piece
         self.session.apply("Solo", partial(with_strip, part=part, solo=not self._piece.mix.strip(part).solo))
+
+
+def _singers(piece: Piece) -> set[int]:
+    """The parts that have notes in the tune. One search of all the ids is far quicker than one for each part."""
+    ids = [part.notes.id for part in piece.song.parts]
+    owners = np.repeat(np.arange(len(ids)), list(map(len, ids)))
+    return set(owners[np.isin(np.concatenate(ids), piece.sheet.tune.id)].tolist())
 
 
 def _verdict(piece: Piece, part: int) -> str:

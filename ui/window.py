@@ -115,7 +115,7 @@ class Window(QMainWindow):
                 None,
                 *on_form,
             ],
-            editor.phrases: [correct.phrase, melody, correct.key, echoes, None, *on_form],
+            editor.phrases: [correct.phrase, correct.role.menuAction(), melody, correct.key, echoes, None, *on_form],
             editor.echoes: [*correct.echoes.actions()],
             editor.origins: [*on_bars],
             editor.locks: [*make.locks.values()],

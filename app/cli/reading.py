@@ -32,7 +32,7 @@ def analyse(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     part: PartOption = None,
 ) -> None:
-    """Show a song's parts, key, chords and phrases."""
+    """Show a song's parts, key, chords, phrases and their roles."""
     source = opened(file, part)
     song, sheet = source.song, source.sheet
     if as_json:
@@ -93,7 +93,8 @@ def _as_object(song: Song, sheet: Sheet) -> dict[str, Any]:
         "chords": chords,
         "chords_proposed": harmony.proposed,
         "phrases": [
-            {"first_bar": p.first_bar + 1, "bars": p.bars, "label": p.label} for p in file_phrases(song, sheet)
+            {"first_bar": p.first_bar + 1, "bars": p.bars, "label": p.label, "role": p.role}
+            for p in file_phrases(song, sheet)
         ],
     }
 
@@ -111,13 +112,15 @@ def _as_text(song: Song, sheet: Sheet) -> Iterator[str]:
         chance = melody.confidences[index] if melody.confidences else 0
         verdict = "drums" if part.drums else f"{chance:.0%}" if chance >= 0.005 else ""
         yield f"{index + 1:4}  {part.track:5}  {part.channel:7}  {len(part.notes):5}  {verdict:>6}  {part_name(part)}"
-    yield from ("", "Phrase  Bar  " + ("Chords that would suit it" if harmony.proposed else "Chords"))
-    for phrase in sheet.form.phrases:
+    names = [f"{phrase.label:3} {phrase.role or ''}".rstrip() for phrase in sheet.form.phrases]
+    width = max(map(len, ["Phrase", *names]))
+    yield from ("", f"{'Phrase':{width}}  Bar  " + ("Chords that would suit it" if harmony.proposed else "Chords"))
+    for phrase, name in zip(sheet.form.phrases, names, strict=True):
         for first in phrase.span[::_CHART_WIDTH]:
             bars = range(first, min(first + _CHART_WIDTH, phrase.span.stop))
-            label = phrase.label if first == phrase.first_bar else ""
+            label = name if first == phrase.first_bar else ""
             chart = " | ".join(f"{_symbols(sheet, bar):11}" for bar in bars)
-            yield f"{label:6} {song.bar_at(sheet.song.bar_lines[first]) + 1:4}  | {chart} |"
+            yield f"{label:{width}} {song.bar_at(sheet.song.bar_lines[first]) + 1:4}  | {chart} |"
 
 
 def _symbols(sheet: Sheet, bar: int) -> str:

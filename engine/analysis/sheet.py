@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from melograft.engine.analysis.barring import has_usable_bars, in_metre, misplaced_downbeat, with_bars_by_ear
 from melograft.engine.analysis.feel import find_feel
+from melograft.engine.analysis.form.roles import with_roles
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrases import find_form
 from melograft.engine.melody.find import find_melody
@@ -25,7 +26,8 @@ def analyse(song: Song, melody: Melody | None = None) -> Sheet:
     tune = song.pitched_notes.with_ids(melody.note_ids)
     harmony = find_harmony(song)
     remarks += _timing_remarks(song, tune, harmony)
-    return Sheet(song, melody, harmony, find_form(song, tune, harmony), tuple(remarks))
+    form = with_roles(song, tune, harmony, find_form(song, tune, harmony))
+    return Sheet(song, melody, harmony, form, tuple(remarks))
 
 
 def _timing_remarks(song: Song, tune: Notes, harmony: Harmony) -> Iterator[str]:

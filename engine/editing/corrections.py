@@ -86,8 +86,21 @@ def with_phrase(piece: Piece, bars: range, label: str) -> Piece:
             kept.append(phrase)
         elif phrase.span.stop > bars.stop:
             kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase.label, phrase.role))
-    phrases = sorted([*kept, _phrase(piece, bars, label)], key=lambda phrase: phrase.first_bar)
+    made = _phrase(piece, bars, label)
+    # It takes its letter's role, or with a new letter, keeps the role that its first bar had.
+    before = piece.sheet.form.phrases
+    alike = [phrase for phrase in before if phrase.sung and phrase.letter == made.letter]
+    roles = (phrase.role for phrase in (*alike, *(x for x in before if bars.start in x.span and x.sung == made.sung)))
+    phrases = sorted([*kept, replace(made, role=next(roles, None))], key=lambda phrase: phrase.first_bar)
     return _with_phrases(piece, phrases)
+
+
+def with_role(piece: Piece, bars: range, role: Role | None) -> Piece:
+    """Name the phrases in these bars, and with each sung one all that have its letter."""
+    phrases = piece.sheet.form.phrases
+    chosen = {x for x in phrases if x.first_bar < bars.stop and x.span.stop > bars.start}
+    letters = {phrase.letter for phrase in chosen if phrase.sung}
+    return _with_phrases(piece, [replace(x, role=role) if x in chosen or x.letter in letters else x for x in phrases])
 
 
 def phrase_label(text: str) -> str:

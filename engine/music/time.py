@@ -48,6 +48,11 @@ class Timeline:
     metres: tuple[MetreChange, ...] = (MetreChange(0, Metre()),)
     tempos: tuple[TempoChange, ...] = (TempoChange(0, 120.0),)
 
+    @property
+    def early_ticks(self) -> int:
+        """A note up to this early was played for the line that it precedes. A written thirty-second note was not."""
+        return self.ticks_per_quarter // 8 - 1
+
     def metre_at(self, tick: int) -> Metre:
         return next(change.metre for change in reversed(self.metres) if change.tick <= max(tick, 0))
 

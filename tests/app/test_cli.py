@@ -60,6 +60,14 @@ def test_analyse_gives_key_parts_and_chords_and_phrases_that_cover_the_song(melo
     assert melograft("analyze ode.mid").out.startswith("ode: D major, 4/4, 112 bpm, 16 bars\n")
 
 
+def test_analyse_names_verses_and_choruses_but_not_in_a_short_tune(melograft, examples):
+    write_midi(read_midi(examples["Jingle Bells"]), "bells.mid")
+    bells, ode = (json.loads(melograft(f"analyse {name}.mid --json").out)["phrases"] for name in ("bells", "ode"))
+    assert [phrase["role"] for phrase in bells] == ["intro", "verse", "verse", "chorus", "chorus"]
+    assert {phrase["role"] for phrase in ode} == {None}
+    assert "\nB   chorus   21  | " in melograft("analyse bells.mid").out
+
+
 def test_phrases_count_the_files_own_bars_even_in_a_useless_metre(melograft):
     song = read_midi("ode.mid")
     write_midi(replace(song, timeline=replace(song.timeline, metres=(MetreChange(0, Metre(1, 4)),))), "beats.mid")

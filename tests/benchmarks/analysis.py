@@ -23,6 +23,8 @@ from melograft.engine.training.harmony import chord_clips
 from melograft.engine.training.harmony.made_up_band import with_blocks
 from melograft.engine.training.phrases import phrase_clips
 
+TIMES = (1, 1, 10, 100)  # the first run loads the networks
+
 
 def show(name, figures):
     print(f"{name}:", *(f"{what} {value:.3f};" for what, value in figures.items()), flush=True)
@@ -113,7 +115,7 @@ def speed(data):
 
 def growth(data):
     song = next(band.song for band in bands(data) if 90 < band.song.bar_count < 110 and named_tune(band.song))
-    for times in (1, 1, 10, 100):
+    for times in TIMES:
         shifts = [int(song.bar_lines[-1]) * turn for turn in range(times)]
         parts = (replace(part, notes=Notes.joined(map(part.notes.shifted, shifts))) for part in song.parts)
         long = replace(song, parts=tuple(parts)).numbered()

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAccessible, QAction, QColor
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QWidget
 
@@ -84,6 +84,20 @@ def test_undoing_a_graft_goes_back_to_the_song_and_keeps_the_takes(composer):
     assert composer.piece is takes[0]
     composer.press("Ctrl+Z")
     assert (composer.piece, composer.takes, composer.document.undo_steps) == (song, takes, [])
+
+
+def test_a_chorus_is_named_in_its_lane_and_can_be_called_a_bridge(launch, examples):
+    composer = launch(examples["Jingle Bells"])
+    lane = composer.editor.phrases
+    place = composer.bar(lane, 22)
+    assert "(chorus)" in lane.tip_at(composer.piece, QPointF(place[1]))
+    composer.click(place)
+    before = lane.grab().toImage()
+    composer.right_click(place, "This Phrase Is", "Bridge")
+    assert [phrase.role for phrase in composer.piece.sheet.form.phrases][1:] == ["verse", "verse", "bridge", "bridge"]
+    assert lane.grab().toImage() != before
+    composer.press("Ctrl+Z")
+    assert composer.piece.sheet.form.phrases[-1].role == "chorus"
 
 
 def test_a_phrase_lands_on_the_selected_bars_of_another_song(launch, examples):

@@ -8,7 +8,7 @@ from melograft.engine.editing import corrections, timing
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
 from melograft.engine.jobs.queue import JobQueue
-from melograft.engine.music.form import Relation
+from melograft.engine.music.form import Relation, Role
 from melograft.engine.music.instruments import part_names
 from melograft.engine.music.project import Piece
 from melograft.engine.music.take import chords_in_key
@@ -40,6 +40,9 @@ class CorrectionCommands(Commands):
         self.key = when_read("Key…", self._ask_for_key)
         self.chords = when_read("Chords…", self._ask_for_chords)
         self.phrase = on_selection("Make One Phrase…", self._ask_for_letter)
+        self.role = QMenu("This Phrase Is", window)
+        self.role.addActions([on_selection(role.capitalize(), partial(self._name_role, role)) for role in Role])
+        self.role.addAction(on_selection("None of These", partial(self._name_role, None)))
         self.echoes = QMenu("These Bars", window)
         self.echoes.addActions(
             [on_selection(text, partial(self._ask_for_source, kind)) for kind, text in _ECHOES.items()]
@@ -52,7 +55,7 @@ class CorrectionCommands(Commands):
             self.menu,
             [
                 *(self.melody.menuAction(), self.sung, None, self.key, self.chords, None),
-                *(self.phrase, self.echoes.menuAction(), None, self.bar_one, self.pickup, None),
+                *(self.phrase, self.role.menuAction(), self.echoes.menuAction(), None, self.bar_one, self.pickup, None),
                 self.command("Forget Corrections and Read Again", self._read_again),
             ],
         )
@@ -90,6 +93,10 @@ class CorrectionCommands(Commands):
         bars = self.bars
         prompt = f"The letter of {self.piece.bars_name(bars)}: A, A' or B, or lower case where there is no tune."
         ask(self.window, "Phrase", prompt, relabelling(self.session, bars), phrase_at(self.piece, bars[0]).label)
+
+    def _name_role(self, role: Role | None) -> None:
+        bars = self.bars
+        self.session.edit("Correct role", lambda piece: corrections.with_role(piece, bars, role))
 
     def _ask_for_source(self, relation: Relation) -> None:
         bars = self.bars

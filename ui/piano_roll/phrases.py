@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
 
 from melograft.engine.editing.corrections import phrase_label, with_boundary, with_phrase
 from melograft.engine.editing.document import Selection
@@ -73,17 +73,7 @@ class PhraseLane(Lane):
         rounded(painter, block, tint, 4, theme.text if chosen else None)
         ink = QColor(INK) if bright else theme.of_phrase(phrase.label)
         if block.width() > 18:
-            name = _UNSUNG.get(phrase.label, phrase.label) if block.width() > 54 else phrase.label
-            write(painter, block.adjusted(7, 0, 0, 0), name, ink, font(12, True) if phrase.sung else font(11))
-        if block.width() > (88 if phrase.sung else 120) and block.right() <= self.width():
-            write(
-                painter,
-                block.adjusted(30, 0, -self._pickup_room(piece, phrase) - 7, 0),
-                counted(phrase.bars, "bar"),
-                faded(ink, 0.7),
-                font(10),
-                RIGHT,
-            )
+            self._write_name(painter, block.adjusted(7, 0, 0, 0), piece, phrase, ink)
         if (reach := phrase.pickup_ticks * self.view.scale) >= 3:
             # The pickup reaches back into the phrase before, as the point of this one.
             x = self.view.bar_x(phrase.first_bar)
@@ -98,6 +88,19 @@ class PhraseLane(Lane):
             painter.drawPolygon(point)
             painter.setBrush(tint)
             painter.drawPolygon(point)
+
+    def _write_name(self, painter: QPainter, box: QRectF, piece: Piece, phrase: Phrase, ink: QColor) -> None:
+        """The letter, the role and the length, as far as they fit. A phrase with no tune needs no letter."""
+        if phrase.sung:
+            whole, face = f"{phrase.label}  {phrase.role.capitalize()}" if phrase.role else phrase.label, font(12, True)
+        else:
+            whole, face = phrase.role or _UNSUNG.get(phrase.label, phrase.label), font(11)
+        width, length = QFontMetricsF(face).horizontalAdvance, counted(phrase.bars, "bar")
+        free = box.adjusted(0, 0, -self._pickup_room(piece, phrase) - 7, 0)
+        name = whole if width(whole) <= free.width() + 5 else phrase.label
+        write(painter, box, name, ink, face)
+        if width(f"{whole}  {length}") < free.width() and box.right() <= self.width():
+            write(painter, free, length, faded(ink, 0.7), font(10), RIGHT)
 
     def _pickup_room(self, piece: Piece, phrase: Phrase) -> float:
         stop = phrase.span.stop
@@ -161,7 +164,8 @@ class PhraseLane(Lane):
         phrase = phrase_at(piece, self.view.bar(point.x()))
         beat = piece.song.metre.beat_ticks(piece.song.ticks_per_quarter)
         pickup = f", with a {phrase.pickup_ticks / beat:.2g}-beat pickup" if phrase.pickup_ticks else ""
-        return f"{f'Phrase {phrase.label}' if phrase.sung else 'No tune'}: {piece.bars_name(phrase.span)}{pickup}"
+        name, role = f"Phrase {phrase.label}" if phrase.sung else "No tune", f" ({phrase.role})" if phrase.role else ""
+        return f"{name}{role}: {piece.bars_name(phrase.span)}{pickup}"
 
     def _boundary_at(self, piece: Piece, point: QPointF) -> int | None:
         bar = self.view.nearest_bar_line(point.x())

@@ -32,6 +32,7 @@ _SPELLINGS = {
     Kind("outro", Role.OUTRO, "o"): "outro out ending end fade fadeout",
 }
 KINDS = {word: kind for kind, words in _SPELLINGS.items() for word in words.split()}
+SILENT_ROLES = {kind.silent_letter: kind.role for kind in _SPELLINGS if kind.silent_letter}
 INITIALS = {
     word[0]: KINDS[word]
     for word in ("intro", "verse", "prechorus", "chorus", "refrain", "bridge", "solo", "tag", "outro")

@@ -8,12 +8,11 @@ from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Form
 from melograft.engine.music.forms import BUILT_IN_FORMS, form_of_sections
 from melograft.engine.music.typed.section_lists import Section, sections_of
-from melograft.engine.music.typed.section_names import KINDS, Kind
+from melograft.engine.music.typed.section_names import SILENT_ROLES, Kind
 from melograft.engine.music.typed.text import TIMES, check_length, quoted, tidied_lines, times_in
 
 SUNG_BARS, SILENT_BARS = 8, 4
 _SHORTEST_LENGTH = 4  # a smaller number may count a section instead
-_SILENT_ROLES = {kind.silent_letter: kind.role for kind in KINDS.values() if kind.silent_letter}
 _TEXTBOOK_NAMES = {"strophic": "AAA", "binary": "AABB", "ternary": "ABA", "rondo": "ABACA", "32bar": "AABA"}
 
 
@@ -34,7 +33,7 @@ def parse_form(text: str) -> Form:
         labels.append(letter + section.primes)
         had[section.name] = bars or had.get(section.name, SILENT_BARS if letter.islower() else SUNG_BARS)
         lengths.append(had[section.name])
-        roles.append(section.name.role if isinstance(section.name, Kind) else _SILENT_ROLES.get(letter))
+        roles.append(section.name.role if isinstance(section.name, Kind) else SILENT_ROLES.get(letter))
     check_length(sum(lengths))
     if all(label[0].islower() for label in labels):
         raise InvalidInput(f"The form {quoted(text)} has no section with a tune. Add one, such as A8.")
@@ -74,7 +73,7 @@ def _letters(sections: list[Section]) -> dict[Kind | str, str]:
             letters[name] = name.lower()  # an intro or outro, unless the alphabet has come that far
         else:
             with_length = any(map(str.isupper, typed)) and (section.number or section.bars)
-            letters[name] = name if name in _SILENT_ROLES or with_length else name.upper()
+            letters[name] = name if name in SILENT_ROLES or with_length else name.upper()
     return letters
 
 
@@ -91,7 +90,7 @@ def _numbered_names(sections: list[Section]) -> set[Kind | str]:
     numbered = set(plainly)
     for name, seen in rest.items():
         is_word = isinstance(name, Kind)
-        is_sung = _is_sung_word(name) or isinstance(name, str) and name.lower() not in _SILENT_ROLES
+        is_sung = _is_sung_word(name) or isinstance(name, str) and name.lower() not in SILENT_ROLES
         if seen == [1] and (plainly and is_word or is_sung and (plainly or all_first)):
             numbered.add(name)
         elif is_sung and 0 < min(seen) < _SHORTEST_LENGTH:

@@ -8,7 +8,7 @@ from melograft.engine.editing import corrections, locks, notes, reading, timing
 from melograft.engine.editing.document import Selection
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.project_checks import check_project
-from melograft.engine.music.form import Echo, Form, Phrase, Relation
+from melograft.engine.music.form import Echo, Form, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, Key, KeySpan
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.project import Detection, Piece, Project
@@ -88,6 +88,17 @@ def test_a_chord_change_moves_either_way():
 
 def test_a_boundary_leaves_each_phrase_a_bar():
     assert str(corrections.with_boundary(PIECE, 1, 6).sheet.form) == "A3 B1 A'2"
+
+
+def test_a_role_goes_to_the_whole_letter_and_outlasts_relettering():
+    def roles(piece):
+        return [phrase.role for phrase in piece.sheet.form.phrases]
+
+    named = corrections.with_role(corrections.with_role(PIECE, range(5, 6), Role.VERSE), range(2, 4), Role.CHORUS)
+    assert roles(named) == ["verse", "chorus", "verse"]
+    assert roles(corrections.with_phrase(named, range(4, 6), "C")) == ["verse", "chorus", "verse"]
+    assert roles(corrections.with_phrase(named, range(4, 6), "B'")) == ["verse", "chorus", "chorus"]
+    assert roles(corrections.with_phrase(named, range(4, 6), "x")) == ["verse", "chorus", None]
 
 
 def test_making_a_phrase_splits_and_joins_others():

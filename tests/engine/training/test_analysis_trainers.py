@@ -1,52 +1,21 @@
 """The harmony and phrase trainers, on a data folder in miniature."""
 
-from dataclasses import replace
-
 import pytest
 import torch
 
 from melograft.engine.analysis.harmony_network import HarmonyNetwork, HarmonySizes
 from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
-from melograft.engine.files.midi_out import write_midi
-from melograft.engine.music.harmony import Key
-from melograft.engine.music.voicing import chords_part
 from melograft.engine.training.data.known_harmony import lead_sheets
 from melograft.engine.training.harmony import __main__ as harmony
 from melograft.engine.training.phrases import __main__ as phrases
 from melograft.engine.weights import load_weights
 from tests.engine.analysis import written
-
-TUNE, CHORDS = 2 * (written.VERSE + written.CHORUS), 2 * (written.VERSE_CHORDS + written.CHORUS_CHORDS)
+from tests.engine.training.small_data import CHORDS, TUNE, write_data
 
 
 @pytest.fixture
 def data(tmp_path):
-    def save(song, name):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        write_midi(song, tmp_path / name)
-
-    chords = written.harmony(CHORDS)
-    sheet = written.song(TUNE, chords_part(chords), key_signature=Key())
-    notes = sheet.parts[0].notes
-    rests = [*(notes.onset[1:] - notes.end[:-1]), 0]
-    for number in ("002", "003"):
-        save(sheet, f"pop909-chords/train/{number}.mid")
-        folder = tmp_path / "pop909-phrases/train" / number
-        folder.mkdir(parents=True)
-        rows = (
-            f"{note.pitch} {note.duration // 120}\n0 {rest // 120}\n" for note, rest in zip(notes, rests, strict=True)
-        )
-        (folder / "melody.txt").write_text("".join(rows))
-        (folder / "finalized_chord.txt").write_text(
-            "".join(f"X {sorted(c.tones)} {c.bass} 4 \n" for *_, c in chords.chords)
-        )
-        (folder / "human_label1.txt").write_text("A8B8A8B8")
-        (folder / "human_label2.txt").write_text("A4A4B8A4A4B8")
-    save(sheet, "nottingham/train/reel1.mid")
-    band = written.song(TUNE, *written.band(CHORDS), *written.band(CHORDS))
-    save(replace(band, key_signature=Key()).transposed(2), "melody-tracks/train/band.mid")
-    (tmp_path / "melody-tracks/train-songs.tsv").write_text("band.mid\t1\n")
-    return tmp_path
+    return write_data(tmp_path)
 
 
 def test_a_lead_sheet_is_read_with_its_chords_phrases_and_split(data):

@@ -1,0 +1,1 @@
+"""The role network's trainer."""

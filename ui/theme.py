@@ -12,6 +12,8 @@ from melograft import resources
 
 RESOURCES = Path(resources.__file__).parent
 
+PART_COLOURS = 6  # each is one more picture for the roll to paint
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -33,6 +35,11 @@ class Theme:
     black_key: str
     # Neighbours differ along blue to yellow, and a phrase always shows its letter too.
     phrases: tuple[str, ...]
+
+    def of_part(self, index: int, strength: float = 0.2) -> QColor:
+        """Faint by default, as notes behind the tune must be."""
+        faint, full = (QColor(colour).getRgbF() for colour in (self.ghost, self.phrases[-1 - index % PART_COLOURS]))
+        return QColor.fromRgbF(*(a + (b - a) * strength for a, b in zip(faint, full, strict=True)))
 
     def of_phrase(self, label: str) -> QColor:
         sung = label[0].isupper()

@@ -109,6 +109,7 @@ class Window(QMainWindow):
                 None,
                 melody,
                 correct.key,
+                correct.play_chords,
                 correct.chords,
                 correct.phrase,
                 echoes,
@@ -120,7 +121,7 @@ class Window(QMainWindow):
             editor.origins: [*on_bars],
             editor.locks: [*make.locks.values()],
             editor.keys: [correct.key],
-            editor.chords: [correct.chords, correct.key],
+            editor.chords: [correct.play_chords, correct.chords, correct.key],
             editor.roll: [
                 *edit.on_notes,
                 edit.pass_on,
@@ -142,7 +143,7 @@ class Window(QMainWindow):
         library.setMinimumWidth(200)
         library.addWidget(column(heading("Songs", tool_button(self.files.open)), self.songs))
         library.addWidget(column(heading("Forms", tool_button(make.type_form)), self.forms))
-        library.addWidget(column(heading("Parts"), self.parts, self.part_sound))
+        library.addWidget(column(heading("Parts", tool_button(self.correcting.add_part)), self.parts, self.part_sound))
         library.setSizes([272, 150, 210])
 
         self.header = Header(self.session, self.editor.view, [look.attention, look.fit, *look.tools])

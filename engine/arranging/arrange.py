@@ -8,11 +8,10 @@ import numpy as np
 from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.arranging.backing import backing
-from melograft.engine.arranging.band import as_backing, band_of, is_block_chords
+from melograft.engine.arranging.band import as_backing, band_of, check_band, is_block_chords
 from melograft.engine.arranging.expression import tune_controls
 from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
 from melograft.engine.arranging.styles import fitting_pattern, style_sheet
-from melograft.engine.errors import InvalidInput
 from melograft.engine.music.controls import CONTROLLER, VOLUME, Control, Controls
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Harmony
@@ -75,8 +74,8 @@ def _filled_out(band: list[Part], lead: LeadSheet, brief: Brief) -> list[Part]:
     """Where nobody plays the chords, the borrowed or a built-in band does. Drums that are there stay."""
     if brief.pattern == Pattern.NONE or not all(part.drums for part in band):
         return band
-    if brief.band and not band_of(brief.band).sections:
-        raise InvalidInput(f"{brief.band.song.title} has no band to borrow: nothing plays steadily beside its tune.")
+    if brief.band:
+        check_band(brief.band)
     pattern = fitting_pattern(lead) if brief.pattern == Pattern.AUTO else brief.pattern
     others = backing(band_of(brief.band or style_sheet(pattern)), lead)
     return [*(part for part in others if not (band and part.drums)), *band]

@@ -7,6 +7,7 @@ import numpy as np
 
 from melograft.engine.analysis.feel import find_feel
 from melograft.engine.arranging.doubling import doubling
+from melograft.engine.errors import InvalidInput
 from melograft.engine.music.controls import CONTROLLER, EXPRESSION, VOLUME
 from melograft.engine.music.form import Phrase, Role
 from melograft.engine.music.grid import Grid
@@ -97,6 +98,16 @@ def band_of(sheet: Sheet) -> Band:
     fills = np.flatnonzero(usable & (kicks > 0) & (rolls >= np.median(around, 1) + 2))
     busiest = max((part.notes for part in parts), key=len, default=sheet.tune)
     return Band(sheet, grid, parts, doubles, tuple(sections), fills, weights, find_feel(song, busiest).swing)
+
+
+def check_band(sheet: Sheet) -> None:
+    if not band_of(sheet).sections:
+        raise InvalidInput(f"{sheet.song.title} has no band to borrow: nothing plays steadily beside its tune.")
+
+
+def has_band(sheet: Sheet) -> bool:
+    """Whether anyone plays pitches beside the tune and block chords."""
+    return not all(part.drums for part in _backing(sheet))
 
 
 def is_bass(part: Part) -> bool:

@@ -75,14 +75,11 @@ def _moves(old: Chord | None, new: Chord | None, key: Key) -> Ints:
     moves = np.zeros((2, 2, 12), np.int64)
     if not new or old == new:
         return moves
-    # A chord's tone outside the scale takes the place of its neighbour there.
-    foreign = new.tones - set(key.scale)
-    scale = new.tones | {tone for tone in key.scale if not {(tone + 1) % 12, (tone - 1) % 12} & foreign}
     for parallel, leading in enumerate((_nearest_voicing(old, new), _in_parallel(old, new)) if old else ({}, {})):
         for tone in range(12):
             near = min(leading, key=lambda other: abs(nearest_interval(other - tone)), default=None)
             move = 0 if near is None else leading[near]
-            goals = (new.tones if tone in leading else scale, new.tones)
+            goals = (new.tones if tone in leading else new.scale_in(key), new.tones)
             moves[parallel, :, tone] = [move + to_nearest(tone + move, tones) for tones in goals]
     return moves
 

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from melograft.engine.arranging.band import check_band
+from melograft.engine.errors import InvalidInput
 from melograft.engine.music.project import Excerpt, Method, Piece, Project, Reference
+from melograft.engine.music.take import Pattern
 
 
 def with_content(project: Project, content: Excerpt) -> Project:
@@ -28,3 +31,14 @@ def relocked(project: Project, content: Excerpt, relock: Callable[[Piece], Piece
     """Locks are for varying, so the piece that has them becomes the content of a variation."""
     method = Method.VARY if project.method is Method.GRAFT else project.method
     return replace(project.changed(content.piece, relock), content=content, method=method)
+
+
+def with_band(project: Project, source: Excerpt) -> Project:
+    """The band as it sounds now, without its muted parts. Later edits of that song do not reach it."""
+    piece = project.piece(source.piece)
+    assert piece
+    if not piece.read:
+        raise InvalidInput(f"{piece.title} is still being read. Borrow its band in a moment.")
+    sheet = piece.mixed.excerpt(source.bars) if source.bars else piece.mixed
+    check_band(sheet)
+    return with_brief(project, band=sheet, pattern=Pattern.AUTO)

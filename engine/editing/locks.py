@@ -49,6 +49,11 @@ def around(piece: Piece, selection: Selection) -> Locks:
     return replace(piece.locks, notes=piece.locks.notes | spared)
 
 
+def bars_to_vary(piece: Piece, selected: range | None) -> range | None:
+    """None is all of them. Bars that were selected only to lock them are not the ones to vary."""
+    return selected if selected and not piece.locks.bars.issuperset(selected) else None
+
+
 def runs(bars: frozenset[int]) -> list[range]:
     starts, lasts = (sorted(bar for bar in bars if bar + side not in bars) for side in (-1, 1))
     return [range(first, last + 1) for first, last in zip(starts, lasts, strict=True)]

@@ -49,10 +49,9 @@ def for_project(project: Project, batch_id: int, seed: int) -> Batch:
             raise InvalidInput("Type the new chords, or choose another key or mode.")
         brief = replace(brief, freedom=0)
         recipe = f"{content.title} in {brief.key}" if brief.key else f"{content.title} over new chords"
-    # Bars that were selected only to lock them are not the ones to vary.
-    bars = project.content.bars
-    only = bars if bars and not content.locks.bars.issuperset(bars) else None
-    job = partial(work.variations, content.sheet, brief, content.locks, seed, only)
+    job = partial(
+        work.variations, content.sheet, brief, content.locks, seed, locks.bars_to_vary(content, project.content.bars)
+    )
     return Batch(job, content, recipe, batch_id, content.lead_in)
 
 

@@ -84,6 +84,27 @@ class Chord:
     def transposed(self, semitones: int) -> Chord:
         return replace(self, root=(self.root + semitones) % 12)
 
+    def scale_in(self, key: Key) -> frozenset[int]:
+        """The key's scale over this chord, in which a tone from outside takes the place of its neighbours."""
+        foreign = self.tones - set(key.scale)
+        return self.tones | {tone for tone in key.scale if not {(tone + 1) % 12, (tone - 1) % 12} & foreign}
+
+    def numeral(self, key: Key) -> str:
+        """As a Roman numeral of that key, in small letters if it is minor: ii7, bVII, V/7."""
+        above = (self.root - key.tonic) % 12
+        steps = [(tone - key.tonic) % 12 for tone in key.scale]
+
+        def degree(semitones: int) -> tuple[str, int]:
+            sign = "" if semitones in steps else "#" if key.minor and semitones != 1 or semitones == 6 else "b"
+            return sign, steps.index(semitones + {"": 0, "#": -1, "b": 1}[sign])
+
+        (sign, step), rest = degree(above), symbol_of(self.quality)
+        roman = ("I", "II", "III", "IV", "V", "VI", "VII")[step]
+        if rest.startswith(("m", "dim")) and not rest.startswith("maj"):
+            roman, rest = roman.lower(), rest.removeprefix("m")
+        bass_sign, bass_step = degree((self.bass - key.tonic) % 12)
+        return f"{sign}{roman}{rest}" + f"/{bass_sign}{bass_step + 1}" * bool(self.inversion)
+
     def symbol(self, key: Key) -> str:
         """As a lead sheet in that key has it: F#m7/A."""
         root = self._root_name(key)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from melograft.engine.editing import corrections, timing
+from melograft.engine.editing import chords, corrections, timing
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection
 from melograft.engine.jobs.queue import JobQueue
@@ -38,7 +38,8 @@ class CorrectionCommands(Commands):
         self.melody.aboutToShow.connect(self._list_parts)
         self.sung = on_selection("Add to or Take from the Melody", self._toggle_sung, "M")
         self.key = when_read("Key…", self._ask_for_key)
-        self.chords = when_read("Chords…", self._ask_for_chords)
+        self.chords = when_read("Chords Are Really…", partial(self._ask_for_chords, played=False))
+        self.play_chords = when_read("Play Other Chords…", partial(self._ask_for_chords, played=True), "C")
         self.phrase = on_selection("Make One Phrase…", self._ask_for_letter)
         self.role = QMenu("This Phrase Is", window)
         self.role.addActions([on_selection(role.capitalize(), partial(self._name_role, role)) for role in Role])
@@ -50,11 +51,13 @@ class CorrectionCommands(Commands):
         self.echoes.addAction(on_selection("Are New", self._mark_new))
         self.bar_one = when_read("Bar 1 Starts Here", self._start_here)
         self.pickup = on_selection("Mark as the Pickup", self._mark_pickup)
+        self.add_part = self.command("Add a Part or a Harmony…", parts.offer_additions, picture="plus")
         self.menu = QMenu("&Song", window)
         fill_menu(
             self.menu,
             [
-                *(self.melody.menuAction(), self.sung, None, self.key, self.chords, None),
+                *(self.melody.menuAction(), self.sung, self.add_part, None),
+                *(self.key, self.chords, self.play_chords, None),
                 *(self.phrase, self.role.menuAction(), self.echoes.menuAction(), None, self.bar_one, self.pickup, None),
                 self.command("Forget Corrections and Read Again", self._read_again),
             ],
@@ -79,15 +82,22 @@ class CorrectionCommands(Commands):
         now = self.piece.sheet.harmony.key_at(self.piece.ticks_of(bars)[0])
         ask(self.window, "Key", f"The key of {self.piece.bars_name(bars)}. No note will move.", answer, str(now))
 
-    def _ask_for_chords(self) -> None:
+    def _ask_for_chords(self, played: bool) -> None:
         bars = self.bars
 
-        def corrected(piece: Piece, text: str) -> Piece:
-            key = piece.sheet.harmony.key_at(piece.ticks_of(bars)[0])
-            return corrections.with_progression(piece, bars, chords_in_key(parse_chords(text), key))
+        def typed(piece: Piece, text: str) -> Piece:
+            progression = chords_in_key(parse_chords(text), piece.sheet.harmony.key_at(piece.ticks_of(bars)[0]))
+            rechord = partial(corrections.with_progression, bars=bars, progression=progression)
+            return chords.played(piece, rechord) if played else rechord(piece)
 
-        prompt = f"The chords of {self.piece.bars_name(bars)}: C G Am F, or | C | Dm G7 |"
-        ask(self.window, "Chords", prompt, self.session.on_answer("Correct chords", corrected))
+        effect = "The band will play them." if played else "No note will move."
+        prompt = f"The chords of {self.piece.bars_name(bars)}: C G Am F, or | C | Dm G7 |\n{effect}"
+        ask(
+            self.window,
+            "Chords",
+            prompt,
+            self.session.on_answer("Change chords" if played else "Correct chords", typed),
+        )
 
     def _ask_for_letter(self) -> None:
         bars = self.bars

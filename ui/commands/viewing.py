@@ -58,6 +58,10 @@ class ViewCommands(Commands):
         self.attention = self.command(
             "Attention Matrices", self._ask_for_attention, needs=Needs.READ_PIECE, picture="matrix"
         )
+        self.numerals = always("Chords as Roman Numerals", lambda: self._show_numerals(self.numerals.isChecked()))
+        self.numerals.setCheckable(True)
+        self.numerals.setChecked(settings.value("chord names") == "numerals")
+        editor.chords.show_numerals(self.numerals.isChecked())
         self.menu, self.help = QMenu("&View", window), QMenu("&Help", window)
         fill_menu(
             self.menu,
@@ -65,7 +69,7 @@ class ViewCommands(Commands):
                 *(*self.tools, None, self.fit),
                 self.command("Zoom In", partial(self._zoom, 1.4), QKeySequence.StandardKey.ZoomIn, "Ctrl+="),
                 self.command("Zoom Out", partial(self._zoom, 1 / 1.4), QKeySequence.StandardKey.ZoomOut),
-                *(None, self.attention, None, *self.themes.values()),
+                *(None, self.numerals, self.attention, None, *self.themes.values()),
             ],
         )
         self.help.addAction(always("Keyboard Shortcuts", self._list_shortcuts, "?", "F1"))
@@ -73,6 +77,10 @@ class ViewCommands(Commands):
     def _choose_theme(self, name: str) -> None:
         self._settings.setValue("theme", name)
         apply_theme(name)
+
+    def _show_numerals(self, on: bool) -> None:
+        self._settings.setValue("chord names", "numerals" if on else "symbols")
+        self._editor.chords.show_numerals(on)
 
     def _zoom(self, factor: float) -> None:
         view = self._editor.view

@@ -17,11 +17,12 @@ from melograft.engine.errors import EngineError
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.project import Method, Project
-from melograft.engine.music.take import Brief, ChordSource, Pattern
+from melograft.engine.music.take import Brief, ChordSource
 from melograft.engine.music.typed import chords_text, parse_chords, parse_pitch_range
 from melograft.ui.commands.generating import GenerateCommands
 from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import icon
+from melograft.ui.panels.band_box import BandBox
 from melograft.ui.panels.slots import ContentSlot, FormSlot
 from melograft.ui.session import Session
 from melograft.ui.widgets import KEYS, column, combo, control, label, push_button, row, slider
@@ -69,9 +70,7 @@ class BriefPanel(QWidget):
         self.pitch_range = self._field(
             "Pitch range", "Any, or A3-D5", "The lowest and highest notes that a take may have"
         )
-        self.pattern = combo("Accompaniment", [pattern.capitalize() for pattern in Pattern])
-        self.pattern.setToolTip("A built-in band. With Auto the content's own plays, or one that suits the tune")
-        self.pattern.activated.connect(lambda index: self._change("Choose pattern", pattern=list(Pattern)[index]))
+        self.band = BandBox(session)
         self.humanise = control(QCheckBox("Humanise timing"), "Humanise timing")
         self.humanise.clicked.connect(lambda on: self._change("Humanise", humanise=on))
         names = {"bars": "Notes", "rhythm": "Rhythm", "pitches": "Pitches"}
@@ -98,7 +97,7 @@ class BriefPanel(QWidget):
         for name, field in (
             ("Key", self.key),
             ("Range", self.pitch_range),
-            ("Pattern", self.pattern),
+            ("Band", self.band),
             ("", self.humanise),
         ):
             fields.addRow(label(name, "dim"), field)
@@ -165,7 +164,6 @@ class BriefPanel(QWidget):
         with QSignalBlocker(self.freedom):
             self.freedom.setValue(round(brief.freedom * 100))
         self.key.setCurrentIndex([None, *KEYS].index(brief.key))
-        self.pattern.setCurrentIndex(list(Pattern).index(brief.pattern))
         self.humanise.setChecked(brief.humanise)
         if brief.pitch_range != before.pitch_range:
             self.pitch_range.setText("-".join(map(key.pitch_name, brief.pitch_range or ())))

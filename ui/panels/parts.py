@@ -1,5 +1,6 @@
 """The shown piece's parts: which is the melody and how surely, mute and solo, and the sound of the part in hand."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,15 +10,20 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QWidget
 
 from melograft.engine.editing import corrections
+from melograft.engine.editing import parts as edits
 from melograft.engine.editing.strips import with_strip
+from melograft.engine.files.midi_in import printable
 from melograft.engine.jobs import work
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names
+from melograft.engine.music.notes import Notes
 from melograft.engine.music.project import Detection, Piece
+from melograft.engine.music.song import Part
 from melograft.ui import widgets
 from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.cards import CardList
+from melograft.ui.prompts import ask, pop_up
 from melograft.ui.session import Session
 from melograft.ui.theme import INK, colours, font
 from melograft.ui.widgets import combo
@@ -69,13 +75,12 @@ class PartList(CardList):
         names = part_names(parts)
         cards = [(names[index], self._description(piece, index)) for index in self.order]
         shared = piece.mix, melody.part, self._singers, self.session.part
-        looks = [(index, parts[index].drums, _verdict(piece, index), shared) for index in self.order]
+        looks = [(index, _instrument(piece, index), _verdict(piece, index), shared) for index in self.order]
         self.show_cards(cards, self.order.index(self.session.part), looks)
 
     def _description(self, piece: Piece, index: int) -> str:
         part, melody = piece.song.parts[index], piece.sheet.melody
-        instrument = "Drums" if part.drums else INSTRUMENTS[part.program]
-        lines = [part_name(part), f"{instrument}, {counted(len(part.notes), 'note')}"]
+        lines = [part_name(part), f"{_instrument(piece, index)}, {counted(len(part.notes), 'note')}"]
         if index in self._singers:
             lines.append("The melody" if index == melody.part else "Carries some of the melody")
         if index == melody.runner_up:
@@ -107,7 +112,13 @@ class PartList(CardList):
         write(painter, words, verdict, theme.text if leads else theme.dim, font(10, leads), RIGHT)
         words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(verdict) - 4)
         ink = theme.text if piece.mix.audible(index) else theme.faint
-        write(painter, words, self.item(row).text(), ink, font(12, leads))
+        name, instrument = self.item(row).text(), _instrument(piece, index)
+        write(painter, words, name, ink, font(12, leads))
+        words.setLeft(words.left() + painter.fontMetrics().horizontalAdvance(name) + 6)
+        if instrument.casefold() not in name.casefold() and words.width() > 30:
+            write(painter, words, instrument, theme.faint, font(10))
+        if not piece.song.parts[index].drums:
+            rounded(painter, QRectF(box.x() + 4, box.y() + 5, 3, box.height() - 10), theme.of_part(index, 0.7), 1.5)
         for button, letter, on, lit in ((mute, "M", strip.muted, theme.dim), (solo, "S", strip.solo, theme.phrases[1])):
             rounded(painter, button.adjusted(0, 1, 0, -1), lit if on else theme.raised, 4)
             write(painter, button, letter, theme.canvas if on else theme.dim, font(10, True), CENTRE)
@@ -135,7 +146,48 @@ class PartList(CardList):
             None,
             self.command("Mute or Unmute", lambda: self._mute(part)),
             self.command("Solo or Unsolo", lambda: self._solo(part)),
+            None,
+            self.command("Rename…", lambda: self._ask_for_name(part)),
+            self.command("Duplicate", lambda: self._add("Duplicate part", partial(edits.duplicated, index=part))),
+            self.command("Delete", lambda: self._delete(part)),
+            None,
+            *(self.command(text, partial(self._add, label, edit)) for text, label, edit in self.additions()),
         ]
+
+    def additions(self) -> list[tuple[str, str, Callable[[Piece], Piece]]]:
+        """Each part that can be added: its command, its name in the history, and the edit."""
+        assert self._piece
+        selected = self.session.selection.bars
+        bars = selected or range(self._piece.song.bar_count)
+        where = f" in {self._piece.bars_name(bars).capitalize()}" if selected else ""
+        return [
+            ("Add a Part", "Add part", partial(edits.with_part, part=Part("", Notes()))),
+            ("Add Drums", "Add drums", partial(edits.with_part, part=Part("", Notes(), drums=True))),
+            (f"Add a Harmony Above{where}", "Add harmony", partial(edits.with_harmony, bars=bars, above=True)),
+            (f"Add a Harmony Below{where}", "Add harmony", partial(edits.with_harmony, bars=bars, above=False)),
+        ]
+
+    def offer_additions(self) -> None:
+        if self._piece:
+            actions = [self.command(text, partial(self._add, label, edit)) for text, label, edit in self.additions()]
+            pop_up(self, self.mapToGlobal(QPoint(8, 0)), [*actions])
+
+    def _add(self, label: str, edit: Callable[[Piece], Piece]) -> None:
+        """A new part is taken in hand, to be given its instrument or its notes."""
+        assert self._piece
+        count = len(self._piece.song.parts)
+        self.session.edit(label, edit)
+        if len(self._piece.song.parts) > count:
+            self.session.document.choose_part(count)
+
+    def _delete(self, part: int) -> None:
+        self.session.document.choose_part(None)
+        self.session.edit("Delete part", partial(edits.without_part, index=part))
+
+    def _ask_for_name(self, part: int) -> None:
+        assert self._piece
+        rename = self.session.on_answer("Rename part", lambda piece, text: edits.renamed(piece, part, printable(text)))
+        ask(self, "Rename", "Name:", rename, part_name(self._piece.song.parts[part]))
 
     def _mute(self, part: int) -> None:
         assert self._piece
@@ -151,6 +203,11 @@ def _singers(piece: Piece) -> set[int]:
     ids = [part.notes.id for part in piece.song.parts]
     owners = np.repeat(np.arange(len(ids)), list(map(len, ids)))
     return set(owners[np.isin(np.concatenate(ids), piece.sheet.tune.id)].tolist())
+
+
+def _instrument(piece: Piece, index: int) -> str:
+    part, program = piece.song.parts[index], piece.mix.strip(index).program
+    return "Drums" if part.drums else INSTRUMENTS[part.program if program is None else program]
 
 
 def _verdict(piece: Piece, part: int) -> str:

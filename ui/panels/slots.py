@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from melograft.engine.editing import choices
+from melograft.engine.editing import choices, locks
 from melograft.engine.editing.document import Selection
 from melograft.engine.music.project import Excerpt, Method, Reference
 from melograft.ui.dragging import dragged_form
@@ -108,10 +108,12 @@ class ContentSlot(Slot):
         super().__init__(session, "Content", "Choose a song")
 
     def source(self) -> Excerpt | None:
-        """Only a graft can start from a few bars; the other methods keep the whole piece."""
         document = self.session.document
         content = document.content
-        return content if document.project.method is Method.GRAFT or not content else Excerpt(content.piece)
+        piece = content and document.project.piece(content.piece)
+        if document.project.method is Method.GRAFT or not (content and piece):
+            return content
+        return Excerpt(content.piece, locks.bars_to_vary(piece, content.bars))
 
     def accepts(self, source: Reference) -> bool:
         return isinstance(source, Excerpt)

@@ -1,5 +1,6 @@
 """The piano roll: the tune bright, the part in hand plain, and the other parts as ghosts."""
 
+from collections import defaultdict
 from enum import StrEnum
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -17,7 +18,7 @@ from melograft.ui.piano_roll.lane import REACH, Cursor, Gesture, Keys, Lane
 from melograft.ui.piano_roll.phrases import lit_phrases
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.session import Session
-from melograft.ui.theme import colours, faded
+from melograft.ui.theme import PART_COLOURS, colours, faded
 
 _RECORDING = "#f0564f"
 
@@ -62,8 +63,12 @@ class Roll(Lane):
     def draw(self, painter: QPainter, piece: Piece) -> None:
         view, document, theme = self.view, self.session.document, colours()
         painting.paint_rows(painter, view, piece)
-        audible = [part for index, part in enumerate(piece.song.parts) if piece.mix.audible(index) and not part.drums]
-        painting.paint_mass(painter, view, [painting.in_sight(view, part.notes) for part in audible], theme.ghost)
+        ghosts = defaultdict[int, list[Notes]](list)
+        for index, each in enumerate(piece.song.parts):
+            if piece.mix.audible(index) and not each.drums:
+                ghosts[index % PART_COLOURS].append(painting.in_sight(view, each.notes))
+        for index, groups in ghosts.items():
+            painting.paint_mass(painter, view, groups, theme.of_part(index))
         painting.paint_row_lines(painter, view)
         painting.paint_grid(painter, view, self.height())
         for phrase in lit_phrases(piece, document.selection):

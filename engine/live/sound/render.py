@@ -39,7 +39,7 @@ def render_wav(
                 wav.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
                 synth.load(soundfont or usual_soundfont(), level)
                 for index, block in enumerate(_blocks(synth, schedule)):
-                    if max(block.max(), -int(block.min())) >= _FULL_SCALE and level != _LEVELS[-1]:
+                    if max(int(block.max()), -int(block.min())) >= _FULL_SCALE and level != _LEVELS[-1]:
                         break
                     wav.writeframesraw(block.tobytes())
                     if progress:

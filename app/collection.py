@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import chdir
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 lazy from joblib import Parallel, cpu_count, delayed
@@ -11,9 +11,11 @@ lazy from joblib import Parallel, cpu_count, delayed
 from melograft.engine.errors import EngineError, UnreadableMidi
 from melograft.engine.files.atomic import protect
 from melograft.engine.files.formats import Format
+from melograft.engine.music.harmony import Key
 from melograft.folders import mirrored
 from melograft.outputs import Output
 from melograft.song_file import SongFile, open_file
+lazy from melograft.engine.files.export import transposed_to
 
 Files = tuple[Path, ...]
 type Work[Result] = Callable[[SongFile, list[Output]], Result]
@@ -80,7 +82,12 @@ def render_all(*paths: str | Path, into: str | Path, pair: bool = False) -> Run[
 
 
 def extract(file: SongFile, outputs: list[Output]) -> Files:
-    outputs[0].write(file.melody_alone)
+    song = file.melody_alone
+    if outputs[0].format.notated:
+        sheet = file.lead_sheet
+        outputs[0].write(replace(sheet, harmony=replace(sheet.harmony, chords=())))
+    else:
+        outputs[0].write(song)
     return (outputs[0].path,)
 
 
@@ -92,9 +99,16 @@ def render(file: SongFile, outputs: list[Output]) -> Files:
     return tuple(output.path for output in outputs)
 
 
-def copy(file: SongFile, output: Output, *, notes_only: bool = False) -> None:
-    if output.format is Format.PROJECT:
+def copy(file: SongFile, output: Output, *, notes_only: bool = False, key: Key | None = None) -> None:
+    if key:
+        sheet = file.sheet if output.format is Format.PROJECT else file.lead_sheet
+        if not output.format.notated and output.format is not Format.PROJECT:
+            sheet = replace(sheet, song=file.mixed)
+        output.write(transposed_to(sheet, key), notes_only=notes_only)
+    elif output.format is Format.PROJECT:
         output.write_project(file.project)
+    elif output.format.notated:
+        output.write(file.lead_sheet)
     else:
         output.write(file.mixed, notes_only=notes_only)
 
@@ -108,7 +122,7 @@ def _candidates(file: SongFile, outputs: list[Output]) -> tuple[Candidate, ...]:
 
 def _planned(command: str, paths: tuple[str | Path, ...], folder: Path, endings: list[str]) -> dict[Path, list[Output]]:
     if not (places := mirrored(command, [Path(path) for path in paths], folder, endings)):
-        raise UnreadableMidi(f"There are no MIDI files in {', '.join(map(str, paths))}.")
+        raise UnreadableMidi(f"There are no MIDI or MusicXML files in {', '.join(map(str, paths))}.")
     return {song: [Output.of(command, song, place) for place in places[song]] for song in places}
 
 

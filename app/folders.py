@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from melograft.engine.files.midi_in import MIDI_SUFFIXES
 from melograft.receipts import has_receipt
+lazy from melograft.engine.files.opening import holds_a_song
 
 
-def midi_files(path: Path) -> Iterator[Path]:
-    """The MIDI files under a folder, in order. Anything else is passed on, to open or to fail by its own name."""
+def song_files(path: Path) -> Iterator[Path]:
+    """The MIDI and MusicXML files under a folder, in order. Anything else is passed on, to open or to fail."""
     if not os.path.isdir(path):
         yield path
         return
@@ -18,7 +18,7 @@ def midi_files(path: Path) -> Iterator[Path]:
         folders.sort()
         for name in sorted(names):
             # macOS leaves a file of attributes, named ._song.mid, beside each song on a foreign disk.
-            if name.lower().endswith(MIDI_SUFFIXES) and not name.startswith("._"):
+            if not name.startswith("._") and holds_a_song(Path(folder, name)):
                 yield Path(folder, name)
     yield from (Path(error.filename) for error in unreadable)
 
@@ -28,7 +28,7 @@ def mirrored(command: str, paths: Sequence[Path], folder: Path, endings: Sequenc
     outputs: dict[Path, tuple[Path, ...]] = {}
     taken: set[str] = set()
     for root in paths:
-        for path in midi_files(root):
+        for path in song_files(root):
             if path in outputs or (endings and _is_among_outputs(path, folder, root) and has_receipt(path, command)):
                 continue
             place = (folder if path == root else folder / path.relative_to(root).parent) / path.stem

@@ -8,19 +8,32 @@ from pathlib import Path
 
 from melograft.engine.errors import UnwritableFile
 from melograft.engine.files.formats import Format
+from melograft.engine.music.harmony import Key
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
+from melograft.engine.notation.paper import Paper
 from melograft.receipts import is_as_written, keep_receipt
-lazy from melograft.engine.files.export import exported_song
+lazy from melograft.engine.analysis.sheet import analyse
+lazy from melograft.engine.files.export import exported_song, transposed_to
 lazy from melograft.engine.files.midi_out import write_midi
 lazy from melograft.engine.files.project import write_project
 lazy from melograft.engine.live.sound import render
 lazy from melograft.engine.music.project import Piece, Project
+lazy from melograft.engine.music.typed import parse_key
+lazy from melograft.engine.notation.writing import write_notation
 
 
-def write(music: Song | Sheet, path: str | Path) -> None:
-    """MIDI, audio or a project, as the suffix says. A sheet brings its key and phrases."""
-    Output(Path(path), "write", named=True).write(music)
+def write(music: Song | Sheet, path: str | Path, *, key: Key | str | None = None, paper: str | None = None) -> None:
+    """In the format that the suffix says. A sheet brings its key and phrases; a song is analysed where they matter."""
+    output = Output(Path(path), "write", named=True, paper=Paper.named(paper) if paper else None)
+    output.check()
+    if key is not None:
+        music = transposed_to(_sheet_of(music), parse_key(key) if isinstance(key, str) else key)
+    output.write(music)
+
+
+def _sheet_of(music: Song | Sheet) -> Sheet:
+    return music if isinstance(music, Sheet) else analyse(music)
 
 
 def render_wav(
@@ -39,6 +52,7 @@ class Output:
     command: str
     song: str = ""  # its real path
     named: bool = False  # by the user, letter for letter
+    paper: Paper | None = None  # of a PDF; by default the usual one
 
     @classmethod
     def of(cls, command: str, song: Path, path: Path, *, named: bool = False) -> Output:
@@ -72,6 +86,11 @@ class Output:
             if isinstance(music, Sheet):
                 piece = replace(piece, sheet=music, pending=frozenset())
             self.write_project(Project((piece,)).showing(piece.id))
+            return
+        if self.format.notated:
+            sheet = _sheet_of(music)
+            with self._writing():
+                write_notation(sheet, self.path, self.paper)
             return
         song = exported_song(music) if isinstance(music, Sheet) else music
         with self._writing():

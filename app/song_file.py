@@ -1,4 +1,4 @@
-"""The one way in for a file that a command is given. What a project knows of its song outranks the models."""
+"""The one way in for a file that a command is given. What a project or a score says outranks the models."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Song
 lazy from melograft.engine.editing.corrections import with_melody
 lazy from melograft.engine.editing.reading import next_detections, with_detected
+lazy from melograft.engine.files.opening import read_piece
 lazy from melograft.engine.files.project import read_project
 lazy from melograft.engine.jobs.work import detect
 lazy from melograft.engine.melody.find import rank_parts, tune_of_part
@@ -20,17 +21,20 @@ lazy from melograft.engine.music.project import Detection, Piece, Project
 
 
 def read_song(path: str | Path) -> Song:
-    """A MIDI file's song, or a project's current take or song as it is heard."""
+    """A MIDI or MusicXML file's song, or a project's current take or song as it is heard."""
     return open_file(Path(path)).mixed
 
 
 def read_sheet(path: str | Path) -> Sheet:
-    """A MIDI file analysed, or a project's current take or song with its corrections."""
+    """A MIDI or MusicXML file analysed, or a project's current take or song with its corrections."""
     return open_file(Path(path)).sheet
 
 
 def open_file(path: Path, part: int | None = None) -> SongFile:
     """`part` has the melody, and counts from 1 as `analyse` lists them."""
+    if Format.MUSICXML.matches(path):
+        score = read_piece(path)
+        return _Score(path, score.song, part, score, Project((score,)).showing(score.id))
     if not Format.PROJECT.matches(path):
         return SongFile(path, read_midi(path), part)
     project = read_project(path)
@@ -72,6 +76,11 @@ class SongFile:
     @cached_property
     def sheet(self) -> Sheet:
         return melograft.analyse(self.song, self.melody)
+
+    @property
+    def lead_sheet(self) -> Sheet:
+        """All that is written on paper."""
+        return self.sheet
 
     @property
     def piece(self) -> Piece:
@@ -151,6 +160,14 @@ class _Saved(SongFile):
         mix = self.saved.mix
         strips = tuple(replace(strip, muted=False, solo=False) for strip in mix.strips)
         return replace(mix, strips=strips).applied(self.song)
+
+
+class _Score(_Saved):
+    @property
+    def lead_sheet(self) -> Sheet:
+        """A score that has its tune, key and chords names its own sections, and needs no model."""
+        piece = self._with_melody
+        return self.sheet if piece.pending & {Detection.KEY, Detection.CHORDS} else piece.sheet
 
 
 def _read_further(piece: Piece) -> Piece:

@@ -55,7 +55,7 @@ def _app() -> typer.Typer:
 def _melograft(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     """Find the melody and form of a song, and graft one song's form onto another's content.
 
-    With no command, or with only MIDI and project files, it opens the window.
+    With no command, or with only MIDI, MusicXML and project files, it opens the window.
     """
     if version:
         say(f"Melograft {metadata.version('melograft')}")

@@ -20,7 +20,7 @@ _CHART_WIDTH = 4  # bars to a line, as on a lead sheet
 
 
 def find(
-    paths: Annotated[list[Path], typer.Argument(help="MIDI or project files, or folders to search for MIDI files.")],
+    paths: Annotated[list[Path], typer.Argument(help="MIDI, MusicXML or project files, or folders of songs.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each file.")] = False,
 ) -> None:
     """Name the melody part of each file."""
@@ -28,7 +28,7 @@ def find(
 
 
 def analyse(
-    file: Annotated[Path, typer.Argument(help="A MIDI or project file.")],
+    file: Annotated[Path, typer.Argument(help="A MIDI, MusicXML or project file.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     part: PartOption = None,
 ) -> None:

@@ -1,6 +1,7 @@
 """`extract`, `export` and `render`: a song in another shape."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,11 +13,14 @@ from melograft.cli.output import checked_outputs, is_folder
 from melograft.cli.terminal import PartOption, follow, opened, say
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.formats import Format
+from melograft.engine.notation.paper import Paper
 
-Sources = Annotated[list[Path], typer.Argument(help="A MIDI or project file; or several, or folders of them.")]
+Sources = Annotated[list[Path], typer.Argument(help="MIDI, MusicXML or project files, or folders of songs.")]
 Target = Annotated[
     str,
-    typer.Option("-o", "--output", metavar="PATH", help="The .mid, .wav or .melograft file to write, or a folder/."),
+    typer.Option(
+        "-o", "--output", metavar="PATH", help="A .mid, .musicxml, .pdf, .txt, .wav or .melograft file, or a folder/."
+    ),
 ]
 
 
@@ -30,17 +34,25 @@ def extract(paths: Sources, output: Target, part: PartOption = None) -> None:
 
 
 def export(
-    file: Annotated[Path, typer.Argument(help="A MIDI file, or a project for its current take or song.")],
+    file: Annotated[Path, typer.Argument(help="A MIDI or MusicXML file, or a project for its current take or song.")],
     output: Target,
     notes_only: Annotated[
         bool, typer.Option("--notes-only", help="Leave out tempo, programs and controllers.")
     ] = False,
+    key: Annotated[str | None, typer.Option("--key", metavar="KEY", help="Transpose to this key, such as Bb.")] = None,
+    paper: Annotated[
+        Paper | None, typer.Option(case_sensitive=False, help="For a PDF. By default, your country's usual size.")
+    ] = None,
+    part: PartOption = None,
 ) -> None:
-    """Write a MIDI or project file as clean type 1 MIDI."""
+    """Write a song as clean type 1 MIDI, as a lead sheet (.pdf, .musicxml) or as a chord chart (.txt)."""
     (target,) = checked_outputs("export", [file], output, suffix=Format.MIDI.suffix)
     if notes_only and target.format is not Format.MIDI:
         raise InvalidInput(f"--notes-only is for MIDI, which {output} is not.")
-    collection.copy(opened(file), target, notes_only=notes_only)
+    if paper and target.format is not Format.PDF:
+        raise InvalidInput(f"--paper is for a PDF, which {output} is not.")
+    target, wanted = replace(target, paper=paper), None if key is None else melograft.parse_key(key)
+    collection.copy(opened(file, part), target, notes_only=notes_only, key=wanted)
     say(str(target.path))
 
 

@@ -1,14 +1,16 @@
-"""Handing music to a DAW: which parts go into the file, and what it is called."""
+"""Handing music on: which parts go into the file, in which key, and what it is called."""
 
 import re
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
-from melograft.engine.errors import NoMelody
+from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.files.text import printable
+from melograft.engine.music.harmony import Key
 from melograft.engine.music.melody_alone import melody_alone
+from melograft.engine.music.rekey import nearest_interval
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import CHORDS_NAME, Part, Song, Text
 from melograft.engine.music.voicing import chords_part
@@ -38,6 +40,15 @@ def exported_song(sheet: Sheet, kind: Export = Export.ARRANGEMENT) -> Song:
         raise NoMelody(f"There is nothing to export: no part of {song.title} is heard there.")
     markers = song.markers or tuple(phrases)
     return replace(song, parts=parts, markers=markers, key_signature=sheet.harmony.key, least_ticks=lines[-1])
+
+
+def transposed_to(sheet: Sheet, key: Key) -> Sheet:
+    """Moved the nearer way, so that its main key is `key`. Another mode would be another song, and is refused."""
+    own = sheet.harmony.key
+    if key.minor != own.minor:
+        same_mode = replace(key, minor=own.minor)
+        raise InvalidInput(f"{sheet.song.title} is in {own}, so it cannot be moved to {key}. Try {same_mode}.")
+    return sheet.transposed(nearest_interval(key.tonic - own.tonic))
 
 
 def file_name(sheet: Sheet, suffix: str, kind: Export = Export.ARRANGEMENT) -> str:

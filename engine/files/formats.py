@@ -10,6 +10,9 @@ class Format(Enum):
     """Each has its suffixes, the usual one first."""
 
     MIDI = (".mid", ".midi", ".kar")
+    MUSICXML = (".musicxml", ".mxl", ".xml")
+    PDF = (".pdf",)
+    CHART = (".txt",)
     WAV = (".wav",)
     PROJECT = (".melograft",)
 
@@ -26,6 +29,11 @@ class Format(Enum):
     @property
     def suffix(self) -> str:
         return str(self.value[0])
+
+    @property
+    def notated(self) -> bool:
+        """Whether it holds a lead sheet for players to read."""
+        return self in (Format.MUSICXML, Format.PDF, Format.CHART)
 
     def matches(self, path: str | Path) -> bool:
         return Path(path).suffix.lower() in self.value

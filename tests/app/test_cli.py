@@ -133,7 +133,7 @@ def test_no_command_writes_over_an_input(melograft, here, line):
         ("extract drums.mid -o out.mid", "drums.mid has no melody: it holds only drums"),
         ("extract ode.mid --part 9 -o out.mid", "no pitched part 9"),
         ("extract ode.mid green.mid -o out.mid", "Give -o a folder"),
-        ("find empty", "no MIDI files in empty"),
+        ("find empty", "no MIDI or MusicXML files in empty"),
         ("graft ode.mid --form drums.mid -o out.mid", "drums.mid has no melody"),
         ("graft ode.mid --form missing.mid -o out.mid", "Cannot open missing.mid"),
         ("graft ode.mid --form sonata -o out.mid", "'sonata' is not a form"),

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from melograft import read_midi
 from melograft.cli import main as melograft
-from melograft.folders import midi_files
+from melograft.folders import song_files
 
 FOLDERS, GRAFTS = ("midi-test-files", "cases/track", "melody-tracks/test"), 300
 
@@ -74,7 +74,7 @@ def tally(check, cases):
 
 
 def main(data, *only):
-    paths = [path for folder in FOLDERS for path in midi_files(Path(data, folder))]
+    paths = [path for folder in FOLDERS for path in song_files(Path(data, folder))]
     if "graft" not in only:
         tally(analyse_and_export, [(path,) for path in paths])
     if "analyse" not in only:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication, QIcon
 
-from melograft.engine.files.midi_in import MIDI_SUFFIXES
+from melograft.engine.files.opening import SONG_SUFFIXES
 from melograft.engine.files.project import PROJECT_SUFFIX
 from melograft.engine.live.sound.installed import soundfonts
 from melograft.resources import RESOURCES
@@ -44,7 +44,7 @@ def main() -> None:
         "--distpath": [DIST],
         "--hidden-import": ["fluidsynth", "rtmidi", *modules_in(package)],
         "--exclude-module": UNWANTED,
-        "--collect-all": ["chardet"],
+        "--collect-all": ["chardet", "typst", "verovio"],
         "--copy-metadata": ["melograft"],
         "--add-data": [f"{package / 'resources'}:melograft/resources", f"{soundfont()}:share/soundfonts"],
         "--add-binary": [f"{library}:fluidsynth" for library in fluidsynth_libraries()],
@@ -134,10 +134,10 @@ def declare_documents(app: Path) -> None:
             "LSItemContentTypes": [project],
         },
         {
-            "CFBundleTypeName": "MIDI file",
+            "CFBundleTypeName": "MIDI or MusicXML file",
             "CFBundleTypeRole": "Viewer",
             "LSHandlerRank": "Alternate",
-            "CFBundleTypeExtensions": [suffix[1:] for suffix in MIDI_SUFFIXES],  # macOS has no type for some
+            "CFBundleTypeExtensions": [suffix[1:] for suffix in SONG_SUFFIXES],  # macOS has no type for some
         },
     ]
     path.write_bytes(plistlib.dumps(settings))

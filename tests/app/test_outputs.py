@@ -161,7 +161,7 @@ def test_a_name_that_fits_no_format_is_refused(melograft, line, cause):
         ("render_wav", "p.melograft"),
         ("render_wav", "t.mid"),
         ("write", "p.melograft"),
-        ("write", "t.txt"),
+        ("write", "t.doc"),
     ],
 )
 def test_the_apis_writers_keep_to_the_suffix_and_spare_a_project(writer, name):

@@ -103,7 +103,7 @@ def _likeliest_lines(chances: Floats) -> list[int]:
 
 def _sung(song: Song, tune: Notes, spans: list[range]) -> list[bool]:
     """A phrase has a tune of its own unless it only holds its neighbours' last notes and pickups."""
-    early = song.ticks_per_quarter // 8
+    early = song.timeline.early_ticks
     sung: list[bool] = []
     for span in spans:
         start, end = song.bar_lines[[span.start, span.stop]].tolist()

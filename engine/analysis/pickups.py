@@ -14,7 +14,7 @@ def pickup_ticks(song: Song, tune: Notes, bar: int) -> int:
         return 0
     before, line, after = song.bar_lines[bar - 1 : bar + 2].tolist()
     quarter = song.ticks_per_quarter
-    early, whole = quarter // 8, after - line
+    early, whole = song.timeline.early_ticks, after - line
     near = tune.starting_in(before - whole, after).as_line()
     # A file may open with a short bar that holds nothing but the pickup.
     earliest = before if bar == 1 and line < whole else before + early
@@ -38,7 +38,7 @@ def upbeat_bars(song: Song, tune: Notes) -> int:
     """How many bars lead in, if the song opens with nothing but a pickup of at most half a bar; otherwise 0."""
     if not len(tune):
         return 0
-    early, first = song.ticks_per_quarter // 8, int(tune.onset[0])
+    early, first = song.timeline.early_ticks, int(tune.onset[0])
     bar = int(song.bar_at(first + early)) + 1
     if bar >= song.bar_count or song.pitched_notes.onset[0] < song.bar_lines[bar - 1] - early:
         return 0

@@ -43,7 +43,7 @@ def in_key(sheet: Sheet, old: Key, new: Key, chosen: Flags | None = None) -> She
     table = np.array([moves_at(tick) for tick in changes.tolist()]) + interval
 
     def moved(notes: Notes) -> Notes:
-        stretch = np.searchsorted(changes, notes.onset + song.ticks_per_quarter // 8, "right") - 1
+        stretch = np.searchsorted(changes, notes.onset + song.timeline.early_ticks, "right") - 1
         return notes.transposed(table[stretch, notes.pitch % 12] * inside[song.bar_of(notes)])
 
     def chord_at(tick: int, chord: Chord) -> Chord:

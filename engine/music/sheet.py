@@ -71,7 +71,7 @@ class Sheet:
         """Those bars with the pickup into them, in a lead-in bar, but without the pickup out of them."""
         plain = self.of_bars(bars)
         start, end = self.sung_ticks(bars)
-        early = self.song.ticks_per_quarter // 16
+        early = self.song.timeline.early_ticks
         others = np.setdiff1d(self.tune.id, self.tune.starting_in(start - early, end - early).id)
         parts = (replace(part, notes=part.notes[~np.isin(part.notes.id, others)]) for part in self.song.parts)
         sheet = replace(self, song=replace(self.song, parts=tuple(parts), least_ticks=self.song.end))

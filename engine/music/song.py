@@ -87,7 +87,7 @@ class Song:
 
     def bar_of(self, notes: Notes) -> Ints:
         """Each note's bar. One that is played a hair early belongs to the bar that it anticipates."""
-        return self.bar_at(notes.onset + self.ticks_per_quarter // 10)
+        return self.bar_at(notes.onset + self.timeline.early_ticks)
 
     def numbered(self, first_id: int = 0) -> Song:
         """The same song with fresh ids that count through its parts in order."""
@@ -107,8 +107,7 @@ class Song:
         """That stretch as a song of its own. Parts keep their places and notes their ids."""
 
         def cut(part: Part) -> Part:
-            # A note played a hair early belongs to the bar that it anticipates.
-            early = self.ticks_per_quarter // 16
+            early = self.timeline.early_ticks
             notes = part.notes.starting_in(start - early, end if end >= self.end else end - early)
             onset = np.maximum(notes.onset, start)
             notes = notes.replaced(onset=onset - start, duration=np.maximum(np.minimum(notes.end, end) - onset, 1))

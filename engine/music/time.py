@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from melograft.engine.music.notes import Floats, Ints
 
+EARLY_QUARTERS = 1 / 8  # a note less early than this was played for the beat or bar line that it precedes
+
 
 @dataclass(frozen=True)
 class Metre:
@@ -50,8 +52,8 @@ class Timeline:
 
     @property
     def early_ticks(self) -> int:
-        """A note up to this early was played for the line that it precedes. A written thirty-second note was not."""
-        return self.ticks_per_quarter // 8 - 1
+        """The most ticks that are under `EARLY_QUARTERS`, so that a written thirty-second note keeps its place."""
+        return int(self.ticks_per_quarter * EARLY_QUARTERS) - 1
 
     def metre_at(self, tick: int) -> Metre:
         return next(change.metre for change in reversed(self.metres) if change.tick <= max(tick, 0))

@@ -7,9 +7,7 @@ import numpy as np
 from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.clip import Clip, Performance
 from melograft.engine.music.song import Part, Song
-from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
-
-_EARLY_QUARTERS = 1 / 8  # a note this early was meant for the beat
+from melograft.engine.music.time import EARLY_QUARTERS, Metre, MetreChange, TempoChange, Timeline
 
 
 def blank_song(bpm: float, metre: Metre, ticks_per_quarter: int) -> Song:
@@ -34,16 +32,16 @@ class Recording:
         played, song = Performance.of(self.messages, now), self.backing
         if not song.parts and len(played.notes):
             bar = song.metre.bar_ticks(song.ticks_per_quarter) / song.ticks_per_quarter
-            empty_bars = (played.notes[0, 0] + _EARLY_QUARTERS) // bar
+            empty_bars = (played.notes[0, 0] + EARLY_QUARTERS) // bar
             played = played.retimed(lambda quarters: quarters - empty_bars * bar)
         part = self._part(played)
         return Clip.quantised(replace(song, title=title, parts=(*song.parts, part))) if len(part.notes) else None
 
     def _part(self, played: Performance) -> Part:
-        notes, controls = played.notes[played.notes[:, 0] >= -_EARLY_QUARTERS], played.controls.copy()
+        notes, controls = played.notes[played.notes[:, 0] >= -EARLY_QUARTERS], played.controls.copy()
         if self.loop:
             start, end = self.loop
-            for times, early in ((notes[:, :2], _EARLY_QUARTERS), (controls[:, :1], 0)):
+            for times, early in ((notes[:, :2], EARLY_QUARTERS), (controls[:, :1], 0)):
                 times -= np.maximum((times[:, :1] + early - start) // (end - start), 0) * (end - start)
             notes[:, 1] = np.minimum(notes[:, 1], end)
         in_ticks = Performance(notes, controls).retimed(lambda quarters: quarters * self.backing.ticks_per_quarter)

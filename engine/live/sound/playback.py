@@ -136,15 +136,10 @@ class Playback:
     def _ticks(self, quarters: float) -> int:
         return round(quarters * self.schedule.timeline.ticks_per_quarter)
 
-    @property
-    def _a_hair(self) -> int:
-        """A note this early belongs to the bar that it anticipates, as it does in `Song.between`."""
-        return self.schedule.timeline.ticks_per_quarter // 16
-
     def _span(self) -> tuple[int, float]:
         if self.loop:
             start, end = map(self._ticks, self.loop)
-            return start, max(end, start + self._a_hair)
+            return start, max(end, start + self.schedule.timeline.early_ticks)
         return 0, math.inf if self.endless else self.schedule.end
 
     def _begin_stretch(self, time: float, looped_quarters: float = 0) -> None:
@@ -169,7 +164,7 @@ class Playback:
 
     def _play_to(self, reach: int) -> None:
         stretch, (_, end) = self._stretches[-1], self._span()
-        last_onset = end - self._a_hair if end < self.schedule.end else end
+        last_onset = end - self.schedule.timeline.early_ticks if end < self.schedule.end else end
         now, time = None, 0.0
         for tick, channel, kind, first, second, note_end in self.schedule.between(self._cursor, reach):
             if tick != now:
@@ -202,7 +197,10 @@ class Playback:
         """Strike the notes that began a hair before the cursor and, in a chase, those with a beat still to go."""
         for onset, channel, kind, pitch, velocity, end in self.schedule.held_at(self._cursor):
             lasting = chase and channel % 16 != DRUM_CHANNEL and end - self._cursor >= self._ticks(1)
-            if (lasting or self._cursor - onset <= self._a_hair) and (channel, pitch) not in self._sounding:
+            if (lasting or self._cursor - onset <= self.schedule.timeline.early_ticks) and (
+                channel,
+                pitch,
+            ) not in self._sounding:
                 self._strike(time, Message(channel, kind, pitch, velocity), end)
 
     def _restore(self, time: float) -> None:

@@ -34,3 +34,9 @@ def test_transposing_moves_the_key_signature_and_spares_the_drums(song):
     moved = song.transposed(2)
     assert moved.key_signature.tonic == (song.key_signature.tonic + 2) % 12
     assert [new == old for new, old in zip(moved.parts, song.parts, strict=True)] == [p.drums for p in song.parts]
+
+
+def test_a_rushed_note_joins_the_next_bar_but_a_written_thirty_second_stays():
+    song = Song("", (Part("", Notes([Note(1920 - 60, 60, 59), Note(1920 - 50, 480, 64)])),))
+    assert song.bar_of(song.pitched_notes).tolist() == [0, 1]
+    assert [song.between(start, start + 1920).pitched_notes.pitch.tolist() for start in (0, 1920)] == [[59], [64]]

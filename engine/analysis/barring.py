@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from melograft.engine.analysis.frames import harmonic_notes
+from melograft.engine.analysis.harmony.frames import harmonic_notes
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song

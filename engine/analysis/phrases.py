@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from melograft.engine.analysis.arrangement import arrangement_odds
 from melograft.engine.analysis.echoes import SAME, find_echoes
-from melograft.engine.analysis.lettering import letter_phrases
-from melograft.engine.analysis.markers import CERTAIN, as_marked, marker_odds
-from melograft.engine.analysis.phrase_features import BarViews, bar_views
-from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes
+from melograft.engine.analysis.form.band_cues import arrangement_odds
+from melograft.engine.analysis.form.lettering import letter_phrases
+from melograft.engine.analysis.form.markers import CERTAIN, as_marked, marker_odds
+from melograft.engine.analysis.form.phrase_features import BarViews, bar_views
+from melograft.engine.analysis.form.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes
 from melograft.engine.analysis.pickups import pickup_ticks, upbeat_bars
 from melograft.engine.music.form import Form, Phrase
 from melograft.engine.music.harmony import Harmony

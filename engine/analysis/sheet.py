@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from melograft.engine.analysis.barring import has_usable_bars, in_metre, misplaced_downbeat, with_bars_by_ear
-from melograft.engine.analysis.feel import find_feel
 from melograft.engine.analysis.form.roles import with_roles
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrases import find_form
+from melograft.engine.analysis.timing.feel import find_feel
 from melograft.engine.melody.find import find_melody
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Notes

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from melograft.engine.analysis.feel import STRAIGHT
+from melograft.engine.analysis.timing.feel import STRAIGHT
 from melograft.engine.arranging.band import CRASH, CRASHES, KICK, Band, is_bass
 from melograft.engine.arranging.chord_moves import ChordMoves, to_nearest
 from melograft.engine.arranging.expression import joined_controls

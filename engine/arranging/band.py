@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from melograft.engine.analysis.feel import find_feel
+from melograft.engine.analysis.timing.feel import find_feel
 from melograft.engine.arranging.doubling import doubling
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.controls import CONTROLLER, EXPRESSION, VOLUME

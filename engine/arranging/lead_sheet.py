@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from melograft.engine.analysis.feel import Feel
+from melograft.engine.analysis.timing.feel import Feel
 from melograft.engine.music.form import Form
 from melograft.engine.music.grid import Grid
 from melograft.engine.music.harmony import Harmony

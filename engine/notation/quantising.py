@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.analysis.feel import STRAIGHT, find_feel
+from melograft.engine.analysis.timing.feel import STRAIGHT, find_feel
 from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
 from melograft.engine.notation.barring import QUARTER, SHORTEST, Barring

@@ -10,7 +10,7 @@ import typer
 from joblib import Memory
 
 from melograft.engine.analysis.harmony import find_harmony
-from melograft.engine.analysis.written_chords import block_chords, sound_of
+from melograft.engine.analysis.harmony.written_chords import block_chords, sound_of
 from melograft.engine.melody.features.lines import top_line
 from melograft.engine.melody.find import rank_parts
 from melograft.engine.music.notes import Note, Notes
@@ -71,10 +71,10 @@ def plain_chords(song):
 
 
 def harmonies(songs):
-    heard = [(song, find_harmony(song.numbered())) for song in songs]
-    pairs = [(found.chord_at(tick), chord) for song, found in heard for tick, chord in plain_chords(song)]
+    analysed = [(song, find_harmony(song.numbered())) for song in songs]
+    pairs = [(found.chord_at(tick), chord) for song, found in analysed for tick, chord in plain_chords(song)]
     yield "plain chords", mean(bool(found) and sound_of(found) == sound_of(chord) for found, chord in pairs)
-    tonics = (found.key.tonic == int(song.parts[3].notes.pitch[-1]) % 12 for song, found in heard)
+    tonics = (found.key.tonic == int(song.parts[3].notes.pitch[-1]) % 12 for song, found in analysed)
     yield "the tonic is the last bass note", mean(tonics)
 
 

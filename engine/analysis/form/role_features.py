@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.analysis.arrangement import CRASHES, TOMS
+from melograft.engine.analysis.form.band_cues import CRASHES, TOMS
 from melograft.engine.music.form import Form, Relation
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes

@@ -5,9 +5,9 @@ from functools import cache
 
 import torch
 
+from melograft.engine.analysis.form.markers import marked_roles
 from melograft.engine.analysis.form.role_features import RoleFeatures, role_features
 from melograft.engine.analysis.form.role_network import ROLES, RoleNetwork, RoleSizes
-from melograft.engine.analysis.markers import marked_roles
 from melograft.engine.music.form import Form, Role
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Notes

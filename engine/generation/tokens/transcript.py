@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from melograft.engine.analysis.feel import Feel, find_feel
+from melograft.engine.analysis.timing.feel import Feel, find_feel
 from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.generation.tokens import bars as tokens
 from melograft.engine.generation.tokens.bars import BAR, LEGATO, MIDDLE, PITCHES, Bars, chord_codes

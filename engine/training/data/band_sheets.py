@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from rich.progress import track
 
-from melograft.engine.analysis.feel import find_feel
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrases import find_form
+from melograft.engine.analysis.timing.feel import find_feel
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.music.sheet import Melody, Sheet

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from melograft.engine.analysis.written_chords import block_chords
+from melograft.engine.analysis.harmony.written_chords import block_chords
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_events import parse_events
 from melograft.engine.files.midi_in import in_song_ticks, key_signature, read_midi

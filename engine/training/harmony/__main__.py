@@ -8,7 +8,7 @@ import torch
 import typer
 from joblib import Memory
 
-from melograft.engine.analysis.harmony_network import HarmonyNetwork, HarmonySizes
+from melograft.engine.analysis.harmony.harmony_network import HarmonyNetwork, HarmonySizes
 from melograft.engine.training.data.known_harmony import piano_songs
 from melograft.engine.training.harmony.chord_clips import agreement, clips_loss, drawn_clips, examples_by_kind
 from melograft.engine.training.loop import fit

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from melograft.engine.analysis.frames import frames_of
 from melograft.engine.analysis.harmony import find_harmony
-from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork
-from melograft.engine.analysis.written_chords import sound_of
+from melograft.engine.analysis.harmony.frames import frames_of
+from melograft.engine.analysis.harmony.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork
+from melograft.engine.analysis.harmony.written_chords import sound_of
 from melograft.engine.music.harmony import Harmony, Key
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import Part

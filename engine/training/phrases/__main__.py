@@ -7,7 +7,7 @@ import torch
 import typer
 from joblib import Memory
 
-from melograft.engine.analysis.phrase_network import PhraseNetwork, PhraseSizes
+from melograft.engine.analysis.form.phrase_network import PhraseNetwork, PhraseSizes
 from melograft.engine.training.data.known_harmony import lead_sheets
 from melograft.engine.training.loop import fit
 from melograft.engine.training.phrases.phrase_clips import agreement, clips_loss, examples_by_kind

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from melograft.engine.analysis.arrangement import arrangement_odds
+from melograft.engine.analysis.form.band_cues import arrangement_odds
+from melograft.engine.analysis.form.phrase_features import BAR_FEATURES, LIKENESSES, bar_views
+from melograft.engine.analysis.form.phrase_network import IMPOSSIBLE, LONGEST_PHRASE, PhraseNetwork, log_totals
 from melograft.engine.analysis.harmony import find_harmony
-from melograft.engine.analysis.phrase_features import BAR_FEATURES, LIKENESSES, bar_views
-from melograft.engine.analysis.phrase_network import IMPOSSIBLE, LONGEST_PHRASE, PhraseNetwork, log_totals
 from melograft.engine.analysis.phrases import find_form
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from melograft.engine.analysis.arrangement import arrangement_odds
+from melograft.engine.analysis.form.band_cues import arrangement_odds
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrases import WINDOW_BARS, find_form
 from melograft.engine.music.notes import Note, Notes

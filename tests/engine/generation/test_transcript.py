@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from melograft.engine.analysis.feel import find_feel
+from melograft.engine.analysis.timing.feel import find_feel
 from melograft.engine.generation.tokens.transcript import transcribe
 from tests.engine.generation.tunes import HOOK, example, lead_sheet
 

@@ -3,8 +3,8 @@
 import pytest
 import torch
 
-from melograft.engine.analysis.harmony_network import HarmonyNetwork, HarmonySizes
-from melograft.engine.analysis.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
+from melograft.engine.analysis.form.phrase_network import LONGEST_PHRASE, PhraseNetwork, PhraseSizes, log_totals
+from melograft.engine.analysis.harmony.harmony_network import HarmonyNetwork, HarmonySizes
 from melograft.engine.training.data.known_harmony import lead_sheets
 from melograft.engine.training.harmony import __main__ as harmony
 from melograft.engine.training.phrases import __main__ as phrases

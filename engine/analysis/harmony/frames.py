@@ -1,4 +1,4 @@
-"""A song as the harmony network hears it: eighth-note frames by twelve pitch classes.
+"""A song as the harmony network sees it: eighth-note frames by twelve pitch classes.
 
 Parts, instruments and velocities are left out, and heights count from the song's own low notes, so that a band and a
 piano look alike and transposing a song only rotates its pitch classes.
@@ -24,7 +24,7 @@ class Frames:
     bar: Ints
     on_beat: Flags
     sounding: Flags
-    bare: bool  # one voice, so there are no chords to hear
+    bare: bool  # one voice, so there are no chords to find
 
 
 def harmonic_notes(song: Song) -> Notes:
@@ -111,9 +111,9 @@ def _pitch_features(notes: Notes, edges: Ints) -> Floats:
     features[6, frame[~on_frame], column[~on_frame] % 12] = 1
     np.maximum.at(features[7].reshape(-1), frame * 12 + column % 12, (np.log2(1 + length) / 3).astype(np.float32))
 
-    heard = roll > 0
-    rows = np.flatnonzero(heard.any(1))
-    bottom, top = heard.argmax(1)[rows], width - 1 - heard[:, ::-1].argmax(1)[rows]
+    held = roll > 0
+    rows = np.flatnonzero(held.any(1))
+    bottom, top = held.argmax(1)[rows], width - 1 - held[:, ::-1].argmax(1)[rows]
     features[8, rows, bottom % 12] = 1
     features[9, rows, bottom % 12] = (1 - height[bottom] / 1.5).clip(0, 2)
     features[10, rows, top % 12] = 1

@@ -1,6 +1,6 @@
 """The network that scores chords and keys in each frame.
 
-Every weight is shared by the twelve pitch classes, so it learns each progression once for all keys. It listens at
+Every weight is shared by the twelve pitch classes, so it learns each progression once for all keys. It works at
 three rates: eighths for the notes, quarters for the chords, and bars for the key.
 """
 
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from melograft.engine.analysis.frames import FEATURES
+from melograft.engine.analysis.harmony.frames import FEATURES
 from melograft.engine.music.harmony import Chord, Key
 from melograft.engine.music.qualities import intervals_of
 
@@ -71,7 +71,7 @@ class Block(nn.Module):
 class HarmonyNetwork(nn.Module):
     def __init__(self, sizes: HarmonySizes) -> None:
         super().__init__()
-        self.hear = AcrossPitch(FEATURES, sizes.width)
+        self.embed = AcrossPitch(FEATURES, sizes.width)
         self.eighths = Block(sizes, 1)
         self.quarters = nn.Sequential(*(Block(sizes, dilation) for dilation in (1, 2, 4)))
         self.bars = nn.Sequential(*(Block(sizes, dilation) for dilation in (1, 2, 4, 8)))
@@ -83,7 +83,7 @@ class HarmonyNetwork(nn.Module):
 
     def forward(self, features: Tensor) -> HarmonyScores:  # (batch, frames, 12, FEATURES)
         frames = features.shape[1]
-        eighths = self.eighths(self.hear(F.pad(features, (0, 0, 0, 0, 0, -frames % FRAMES_PER_KEY))).relu_())
+        eighths = self.eighths(self.embed(F.pad(features, (0, 0, 0, 0, 0, -frames % FRAMES_PER_KEY))).relu_())
         quarters = self.quarters(eighths.unflatten(1, (-1, 2)).mean(2))
         bars = self.bars(quarters.unflatten(1, (-1, FRAMES_PER_KEY // 2)).mean(2))
         quarters = self.quarters_in_key(_with_context(quarters, bars))

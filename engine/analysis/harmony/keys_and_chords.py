@@ -6,9 +6,9 @@ from itertools import repeat
 import numpy as np
 import torch
 
-from melograft.engine.analysis.frames import Frames, frames_of
-from melograft.engine.analysis.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork, HarmonySizes
-from melograft.engine.analysis.written_chords import written_chords
+from melograft.engine.analysis.harmony.frames import Frames, frames_of
+from melograft.engine.analysis.harmony.harmony_network import CHORDS, FRAMES_PER_KEY, KEYS, HarmonyNetwork, HarmonySizes
+from melograft.engine.analysis.harmony.written_chords import written_chords
 from melograft.engine.music.harmony import ChordSpan, Harmony, Key, KeySpan
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.song import Song
@@ -19,7 +19,7 @@ CHORD_CHANGE_COST = 1.0
 KEY_CHANGE_COST, STRAY_NOTE_COST = 30.0, 10.0
 SIGNATURE_ODDS, WRITTEN_KEY_ODDS = 0.5, 4.0
 SILENT_FRAMES = 12  # a longer silence ends the chord
-WINDOW_FRAMES, CONTEXT_FRAMES = 2048, 160  # the context is more than the network can hear on each side
+WINDOW_FRAMES, CONTEXT_FRAMES = 2048, 160  # the context is more than the network can see on each side
 _OUTSIDE_SCALES = np.array(
     [[tone not in (*key.scale, (key.tonic - 1) % 12) for key in KEYS] for tone in range(12)], np.float32
 )
@@ -51,10 +51,10 @@ def _scores(network: HarmonyNetwork, features: Floats) -> tuple[Floats, Floats, 
     windows = []
     for start in range(0, len(features), WINDOW_FRAMES):
         skip = min(start, CONTEXT_FRAMES)
-        heard = network(torch.from_numpy(features[None, start - skip : start + WINDOW_FRAMES + CONTEXT_FRAMES]))
+        scores = network(torch.from_numpy(features[None, start - skip : start + WINDOW_FRAMES + CONTEXT_FRAMES]))
         kept = slice(skip, skip + WINDOW_FRAMES)
-        keys = heard.keys[0, kept.start // FRAMES_PER_KEY : kept.stop // FRAMES_PER_KEY]
-        windows.append((heard.chords[0, kept].log_softmax(-1), heard.changes[0, kept], keys.log_softmax(-1)))
+        keys = scores.keys[0, kept.start // FRAMES_PER_KEY : kept.stop // FRAMES_PER_KEY]
+        windows.append((scores.chords[0, kept].log_softmax(-1), scores.changes[0, kept], keys.log_softmax(-1)))
     chords, changes, keys = (np.concatenate(column) for column in zip(*windows, strict=True))
     return chords, changes, keys
 
@@ -68,8 +68,8 @@ def _runs(path: Ints, edges: Ints) -> list[tuple[int, int, int]]:
 
 def _chords(frames: Frames, scores: Floats, change_odds: Floats) -> tuple[ChordSpan, ...]:
     index = np.arange(len(scores))
-    last_heard = np.maximum.accumulate(np.where(frames.sounding, index, -SILENT_FRAMES - 1))
-    silent = index - last_heard > SILENT_FRAMES
+    last_sound = np.maximum.accumulate(np.where(frames.sounding, index, -SILENT_FRAMES - 1))
+    silent = index - last_sound > SILENT_FRAMES
     if frames.bare:
         scores[:, -1] = -50
     scores[silent, :-1] = -50
@@ -93,10 +93,10 @@ def _signature_odds(song: Song, written: bool) -> Floats:
 
 
 def _keys(song: Song, frames: Frames, scores: Floats) -> tuple[KeySpan, ...]:
-    """The network hears many bars at once, so the notes outside each scale tell on which bar a key changes."""
-    heard = frames.features[..., 0]
-    strays = heard @ _OUTSIDE_SCALES / np.maximum(heard.sum(1, keepdims=True), 1)
-    by_frame = scores.repeat(FRAMES_PER_KEY, 0)[: len(heard)] * frames.sounding[:, None] - STRAY_NOTE_COST * strays
+    """The network sees many bars at once, so the notes outside each scale tell on which bar a key changes."""
+    sounding = frames.features[..., 0]
+    strays = sounding @ _OUTSIDE_SCALES / np.maximum(sounding.sum(1, keepdims=True), 1)
+    by_frame = scores.repeat(FRAMES_PER_KEY, 0)[: len(sounding)] * frames.sounding[:, None] - STRAY_NOTE_COST * strays
     by_bar = np.add.reduceat(by_frame, np.flatnonzero(np.diff(frames.bar, prepend=-1))) / FRAMES_PER_KEY
     path = best_path(by_bar, repeat(KEY_CHANGE_COST))
     return tuple(KeySpan(start, end, KEYS[which]) for start, end, which in _runs(path, song.bar_lines))

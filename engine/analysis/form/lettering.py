@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from melograft.engine.analysis.phrase_features import BarViews
+from melograft.engine.analysis.form.phrase_features import BarViews
 from melograft.engine.music.notes import Floats
 
 RELATED, SAME = 0.55, 0.88

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from melograft.engine.analysis.harmony import find_harmony
-from melograft.engine.analysis.written_chords import sound_of, written_chords
+from melograft.engine.analysis.harmony.written_chords import sound_of, written_chords
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.music.harmony import Chord, ChordSpan

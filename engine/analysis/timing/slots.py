@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.analysis.feel import find_feel
+from melograft.engine.analysis.timing.feel import find_feel
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.song import Song
 

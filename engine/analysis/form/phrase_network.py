@@ -1,6 +1,6 @@
 """The network that scores every possible phrase, and the semi-Markov model that those scores make.
 
-Repeats start and end where their sources do, so each bar hears from the bars that it resembles.
+Repeats start and end where their sources do, so each bar attends to the bars that it resembles.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from melograft.engine.analysis.phrase_features import BAR_FEATURES, LIKENESSES
+from melograft.engine.analysis.form.phrase_features import BAR_FEATURES, LIKENESSES
 
 LONGEST_PHRASE = 20
 IMPOSSIBLE = -1e4

@@ -3,9 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from melograft.engine.analysis import frames
-from melograft.engine.analysis import harmony as module
-from melograft.engine.analysis.harmony import find_harmony
+from melograft.engine.analysis.harmony import find_harmony, frames
+from melograft.engine.analysis.harmony import keys_and_chords as module
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.notes import Note, Notes

@@ -1,0 +1,1 @@
+"""Where a tune's notes fall against the beat."""

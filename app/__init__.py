@@ -5,6 +5,7 @@ The names here are the Python API. Each loads when it is first used, so that rea
 
 lazy from melograft.collection import extract_all, find_all, render_all
 lazy from melograft.engine.analysis.sheet import analyse
+lazy from melograft.engine.editing.sections import arrange
 lazy from melograft.engine.errors import EngineError
 lazy from melograft.engine.files.midi_in import read_midi
 lazy from melograft.engine.files.midi_out import write_midi
@@ -18,7 +19,7 @@ lazy from melograft.outputs import render_wav, write
 lazy from melograft.song_file import read_sheet, read_song
 
 __all__ = [
-    "Brief", "ChordSource", "EngineError", "Locks", "Pattern", "analyse", "extract_all", "find_all", "find_melody",
-    "graft", "melody_alone", "parse_chords", "parse_form", "parse_key", "read_midi", "read_sheet", "read_song",
-    "render_all", "render_wav", "vary", "write", "write_midi",
+    "Brief", "ChordSource", "EngineError", "Locks", "Pattern", "analyse", "arrange", "extract_all", "find_all",
+    "find_melody", "graft", "melody_alone", "parse_chords", "parse_form", "parse_key", "read_midi", "read_sheet",
+    "read_song", "render_all", "render_wav", "vary", "write", "write_midi",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ lazy from importlib import metadata
 
 import typer
 
-from melograft.cli import reading, takes, writing
+from melograft.cli import arranging, reading, takes, writing
 from melograft.cli.terminal import say, warn
 from melograft.engine.errors import EngineError
 
@@ -19,6 +19,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "analyse": reading.analyse,
     "graft": takes.graft,
     "vary": takes.vary,
+    "arrange": arranging.arrange,
     "export": writing.export,
     "render": writing.render,
 }

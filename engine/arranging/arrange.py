@@ -9,15 +9,16 @@ from melograft.engine.analysis.echoes import find_echoes
 from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.arranging.backing import backing
 from melograft.engine.arranging.band import as_backing, band_of, check_band, is_block_chords
-from melograft.engine.arranging.expression import tune_controls
 from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
 from melograft.engine.arranging.styles import fitting_pattern, style_sheet
 from melograft.engine.music.controls import CONTROLLER, VOLUME, Control, Controls
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.joining.expression import tune_controls
 from melograft.engine.music.melody_alone import melody_alone
+from melograft.engine.music.sections import marked
 from melograft.engine.music.sheet import Melody, Sheet
-from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song, Text
+from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
 from melograft.engine.music.take import Brief, ChordSource, Pattern
 from melograft.engine.music.voicing import chords_part
 
@@ -39,13 +40,12 @@ def arranged(title: str, lead: LeadSheet, content: Sheet, brief: Brief) -> Sheet
         title,
         _on_tracks(parts),
         lead.timeline,
-        markers=tuple(Text(lines[phrase.first_bar], phrase.label) for phrase in form.phrases),
         key_signature=lead.harmony.keys[0].key,
         least_ticks=lines[-1],
     ).numbered()
     tune = song.parts[0].notes
     phrases = (replace(p, pickup_ticks=pickup_ticks(song, tune, p.first_bar) * p.sung) for p in form.phrases)
-    return Sheet(song, _first_part(song), harmony, Form(tuple(phrases), find_echoes(song, tune)))
+    return marked(Sheet(song, _first_part(song), harmony, Form(tuple(phrases), find_echoes(song, tune))))
 
 
 def completed(sheet: Sheet, lead: LeadSheet, brief: Brief) -> Sheet:
@@ -60,10 +60,9 @@ def completed(sheet: Sheet, lead: LeadSheet, brief: Brief) -> Sheet:
     for index, part in enumerate(parts):
         if not any(part is kept for kept in (melody, *blocks, *own)):
             parts[index], next_id = replace(part, notes=part.notes.numbered(next_id)), next_id + len(part.notes)
-    labels = (Text(int(song.bar_lines[phrase.first_bar]), phrase.label) for phrase in sheet.form.phrases)
-    markers = song.markers if len(song.markers) > song.lead_in else (*song.markers, *tuple(labels)[song.lead_in :])
-    song = replace(song, parts=_on_tracks(tuple(parts)), markers=markers, notices=())
-    return replace(sheet, song=song, melody=_first_part(song))
+    song = replace(song, parts=_on_tracks(tuple(parts)), notices=())
+    sheet = replace(sheet, song=song, melody=_first_part(song))
+    return sheet if len(song.markers) > song.lead_in else marked(sheet)
 
 
 def replaces_band(brief: Brief) -> bool:

@@ -8,13 +8,13 @@ import numpy as np
 from melograft.engine.analysis.timing.feel import STRAIGHT
 from melograft.engine.arranging.band import CRASH, CRASHES, KICK, Band, is_bass
 from melograft.engine.arranging.chord_moves import ChordMoves, to_nearest
-from melograft.engine.arranging.expression import joined_controls
 from melograft.engine.arranging.lead_sheet import LeadSheet
 from melograft.engine.arranging.line_up import SILENT, Turn, turns_for
-from melograft.engine.arranging.passages import Passage, laid, passages_of, swung
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.form import Role
 from melograft.engine.music.harmony import ChordSpan, Harmony
+from melograft.engine.music.joining.expression import joined_controls
+from melograft.engine.music.joining.passages import Passage, laid, passages_of, swung
 from melograft.engine.music.notes import Ints, Note, Notes
 from melograft.engine.music.rekey import nearest_interval
 from melograft.engine.music.song import Part

@@ -9,11 +9,11 @@ from melograft.engine.analysis.pickups import pickup_ticks
 from melograft.engine.arranging.arrange import completed
 from melograft.engine.arranging.band import is_block_chords
 from melograft.engine.arranging.doubling import doubling
-from melograft.engine.arranging.expression import without_bends
 from melograft.engine.arranging.lead_sheet import NEW, LeadSheet
 from melograft.engine.arranging.rechording import played_over
 from melograft.engine.music.chart import stretches
 from melograft.engine.music.form import Form
+from melograft.engine.music.joining.expression import without_bends
 from melograft.engine.music.notes import Flags, Notes
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import MELODY_NAME, Part, Song

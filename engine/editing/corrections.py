@@ -37,18 +37,24 @@ def with_key(piece: Piece, key: Key, bars: range | None = None) -> Piece:
     harmony = replace(
         piece.sheet.harmony, keys=_overlaid(piece.sheet.harmony.keys, start, end, KeySpan(start, end, key))
     )
-    piece = _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.KEY)
+    piece = as_corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.KEY)
     return piece.with_song(replace(piece.song, key_signature=harmony.key))
 
 
 def with_chords(piece: Piece, start: int, end: int, chords: tuple[Chord | None, ...]) -> Piece:
     """The chords share the span evenly, and None is no chord."""
-    spans = piece.sheet.harmony.chords
     edges = [start + (end - start) * index // len(chords) for index in range(len(chords) + 1)]
-    for chord, first, last in zip(chords, edges, edges[1:], strict=False):
-        spans = _overlaid(spans, first, last, ChordSpan(first, last, chord) if chord and first < last else None)
+    shares = zip(chords, edges, edges[1:], strict=False)
+    return with_chord_spans(piece, start, end, [ChordSpan(a, b, chord) for chord, a, b in shares if chord and a < b])
+
+
+def with_chord_spans(piece: Piece, start: int, end: int, chords: list[ChordSpan]) -> Piece:
+    """That stretch has these chords, and none where they leave a gap."""
+    spans = _overlaid(piece.sheet.harmony.chords, start, end, None)
+    for span in chords:
+        spans = _overlaid(spans, span.start, span.end, span)
     harmony = replace(piece.sheet.harmony, chords=spans, proposed=False)
-    return _corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.CHORDS)
+    return as_corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.CHORDS)
 
 
 def with_progression(piece: Piece, bars: range, progression: Progression) -> Piece:
@@ -72,8 +78,8 @@ def with_boundary(piece: Piece, index: int, bar: int) -> Piece:
     if bar == after.first_bar:
         return piece
     phrases[index - 1] = replace(before, bars=bar - before.first_bar)
-    phrases[index] = _phrase(piece, range(bar, after.span.stop), after.label, after.role)
-    return _with_phrases(piece, phrases)
+    phrases[index] = _phrase(piece, range(bar, after.span.stop), after)
+    return with_phrases(piece, phrases)
 
 
 def with_phrase(piece: Piece, bars: range, label: str) -> Piece:
@@ -85,14 +91,14 @@ def with_phrase(piece: Piece, bars: range, label: str) -> Piece:
         if phrase.first_bar >= bars.stop:
             kept.append(phrase)
         elif phrase.span.stop > bars.stop:
-            kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase.label, phrase.role))
-    made = _phrase(piece, bars, label)
+            kept.append(_phrase(piece, range(bars.stop, phrase.span.stop), phrase))
+    made = _phrase(piece, bars, Phrase(0, 0, label))
     # It takes its letter's role, or with a new letter, keeps the role that its first bar had.
     before = piece.sheet.form.phrases
     alike = [phrase for phrase in before if phrase.sung and phrase.letter == made.letter]
     roles = (phrase.role for phrase in (*alike, *(x for x in before if bars.start in x.span and x.sung == made.sung)))
     phrases = sorted([*kept, replace(made, role=next(roles, None))], key=lambda phrase: phrase.first_bar)
-    return _with_phrases(piece, phrases)
+    return with_phrases(piece, phrases)
 
 
 def with_role(piece: Piece, bars: range, role: Role | None) -> Piece:
@@ -100,7 +106,7 @@ def with_role(piece: Piece, bars: range, role: Role | None) -> Piece:
     phrases = piece.sheet.form.phrases
     chosen = {x for x in phrases if x.first_bar < bars.stop and x.span.stop > bars.start}
     letters = {phrase.letter for phrase in chosen if phrase.sung}
-    return _with_phrases(piece, [replace(x, role=role) if x in chosen or x.letter in letters else x for x in phrases])
+    return with_phrases(piece, [replace(x, role=role) if x in chosen or x.letter in letters else x for x in phrases])
 
 
 def phrase_label(text: str) -> str:
@@ -130,24 +136,26 @@ def uncorrected(piece: Piece) -> Piece:
     return replace(piece, sheet=replace(piece.sheet, form=form), corrected=frozenset(), pending=frozenset(Detection))
 
 
-def _corrected(piece: Piece, detection: Detection) -> Piece:
+def as_corrected(piece: Piece, detection: Detection) -> Piece:
     return replace(piece, corrected=piece.corrected | {detection}, pending=piece.pending - {detection})
 
 
 def _with_tune(piece: Piece, ids: frozenset[int]) -> Piece:
     shares = [len(part.notes.with_ids(ids)) for part in piece.song.parts]
     melody = replace(piece.sheet.melody, note_ids=ids, part=shares.index(max(shares)) if ids else None)
-    piece = _corrected(replace(piece, sheet=replace(piece.sheet, melody=melody)), Detection.MELODY)
+    piece = as_corrected(replace(piece, sheet=replace(piece.sheet, melody=melody)), Detection.MELODY)
     return piece.outdated(Detection.PHRASES, Detection.ECHOES)
 
 
-def _phrase(piece: Piece, bars: range, label: str, role: Role | None = None) -> Phrase:
-    return Phrase(bars.start, len(bars), label, pickup_ticks(piece.song, piece.sheet.tune, bars.start), role)
+def _phrase(piece: Piece, bars: range, like: Phrase) -> Phrase:
+    """It starts elsewhere than `like`, so it is no longer in step with any link."""
+    pickup = pickup_ticks(piece.song, piece.sheet.tune, bars.start)
+    return replace(like, first_bar=bars.start, bars=len(bars), pickup_ticks=pickup, link=0)
 
 
-def _with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
+def with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
     form = replace(piece.sheet.form, phrases=tuple(phrases))
-    return _corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Detection.PHRASES)
+    return as_corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Detection.PHRASES)
 
 
 def _overlaid[Span: (KeySpan, ChordSpan)](

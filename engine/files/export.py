@@ -11,8 +11,9 @@ from melograft.engine.files.text import printable
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.melody_alone import melody_alone
 from melograft.engine.music.rekey import nearest_interval
+from melograft.engine.music.sections import marked
 from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.song import CHORDS_NAME, Part, Song, Text
+from melograft.engine.music.song import CHORDS_NAME, Part, Song
 from melograft.engine.music.voicing import chords_part
 
 _MOST_TITLE_BYTES = 120
@@ -31,14 +32,13 @@ def export_midi(sheet: Sheet, path: Path, kind: Export = Export.ARRANGEMENT) -> 
 
 
 def exported_song(sheet: Sheet, kind: Export = Export.ARRANGEMENT) -> Song:
-    """Only parts that sound, under the sheet's key and, where the song has no markers of its own, its phrases."""
+    """Only parts that sound, under the sheet's key, and with markers that name its sections."""
     song = sheet.song
     lines = song.bar_lines.tolist()
-    phrases = (Text(lines[phrase.first_bar], phrase.label) for phrase in sheet.form.phrases if phrase.sung)
     parts = tuple(part for part in _parts(sheet, kind) if len(part.notes))
     if not parts:
         raise NoMelody(f"There is nothing to export: no part of {song.title} is heard there.")
-    markers = song.markers or tuple(phrases)
+    markers = (marked(sheet) if any(phrase.sung for phrase in sheet.form.phrases) else sheet).song.markers
     return replace(song, parts=parts, markers=markers, key_signature=sheet.harmony.key, least_ticks=lines[-1])
 
 

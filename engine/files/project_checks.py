@@ -96,7 +96,7 @@ def _check_form(form: Form) -> None:
     starts = accumulate((phrase.bars for phrase in form.phrases), initial=0)
     for phrase, start in zip(form.phrases, starts, strict=False):
         sound = phrase.first_bar == start and phrase.bars > 0 and 0 <= phrase.pickup_ticks <= _MOST
-        _require(sound and bool(phrase.label), "a phrase")
+        _require(sound and bool(phrase.label) and 0 <= phrase.link <= _MOST, "a phrase")
     bars = form.bar_count
     _require(0 < bars <= MOST_BARS and all(0 <= echo.source <= echo.bar < bars for echo in form.echoes), "the form")
 

@@ -39,6 +39,7 @@ MIGRATIONS: dict[int, dict[str, Step]] = {
         ),
     },
     4: {"brief": _with_band},
+    5: {"phrase": added(name="", link=0)},
 }
 VERSION = max(MIGRATIONS)
 

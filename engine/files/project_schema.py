@@ -40,7 +40,17 @@ HARMONY = Record(
     proposed=FLAG,
 )
 
-PHRASE = Record("phrase", Phrase, first_bar=INT, bars=INT, label=TEXT, pickup_ticks=INT, role=Maybe(Plain(Role)))
+PHRASE = Record(
+    "phrase",
+    Phrase,
+    first_bar=INT,
+    bars=INT,
+    label=TEXT,
+    pickup_ticks=INT,
+    role=Maybe(Plain(Role)),
+    name=TEXT,
+    link=INT,
+)
 ECHO = Record("echo", Echo, bar=INT, source=INT, relation=Plain(Relation), corrected=FLAG)
 FORM = Record("form", Form, phrases=Many(PHRASE), echoes=Many(ECHO))
 

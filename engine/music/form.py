@@ -23,6 +23,8 @@ class Phrase:
     label: str  # A, A', B ... where there is a tune; lower case where there is none
     pickup_ticks: int = 0  # how long before its first bar line the tune sets off
     role: Role | None = None  # None where it is not known
+    name: str = ""  # as typed or marked, where the role or the letter does not say it
+    link: int = 0  # phrases that share a number above 0 are edited together
 
     @property
     def span(self) -> range:
@@ -72,6 +74,9 @@ class Form:
     def first_sung_bar(self) -> int:
         """Where the first sung phrase starts."""
         return next((phrase.first_bar for phrase in self.phrases if phrase.sung), 0)
+
+    def phrase_at(self, bar: int) -> Phrase:
+        return next(phrase for phrase in self.phrases if bar in phrase.span)
 
     def with_lead_in(self) -> Form:
         """One more bar, before the first."""

@@ -68,6 +68,11 @@ class Locks:
     pitches: frozenset[int] = frozenset()  # bars whose notes keep their pitches, in order
     chords: frozenset[int] = frozenset()  # bars that keep their chords when the rest get new ones
 
+    @property
+    def by_bar(self) -> tuple[frozenset[int], ...]:
+        """All but `notes`, in order."""
+        return self.bars, self.rhythm, self.pitches, self.chords
+
 
 class Shape(NamedTuple):
     """How new bars should differ from what they would have been. Each runs from -1 to 1."""

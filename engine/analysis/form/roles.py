@@ -5,14 +5,14 @@ from functools import cache
 
 import torch
 
-from melograft.engine.analysis.form.markers import marked_roles
+from melograft.engine.analysis.form.markers import marked_roles, with_marked_names
 from melograft.engine.analysis.form.role_features import RoleFeatures, role_features
 from melograft.engine.analysis.form.role_network import ROLES, RoleNetwork, RoleSizes
 from melograft.engine.music.form import Form, Role
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Notes
+from melograft.engine.music.sections import SILENT_ROLES
 from melograft.engine.music.song import Song
-from melograft.engine.music.typed.section_names import SILENT_ROLES
 from melograft.engine.weights import load_weights, one_thread, weights_path
 
 FEWEST_SUNG_BARS = 24  # a shorter tune is a clip, or one section of a song
@@ -36,7 +36,7 @@ def with_roles(song: Song, tune: Notes, harmony: Harmony, form: Form) -> Form:
         roles = [next(named) if phrase.sung else SILENT_ROLES.get(phrase.letter) for phrase in form.phrases]
     marked = marked_roles(song, form.phrases)
     phrases = (replace(x, role=marked.get(x.first_bar, role)) for x, role in zip(form.phrases, roles, strict=True))
-    return replace(form, phrases=tuple(phrases))
+    return replace(form, phrases=with_marked_names(song, tuple(phrases)))
 
 
 @one_thread()

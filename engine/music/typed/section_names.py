@@ -32,7 +32,6 @@ _SPELLINGS = {
     Kind("outro", Role.OUTRO, "o"): "outro out ending end fade fadeout",
 }
 KINDS = {word: kind for kind, words in _SPELLINGS.items() for word in words.split()}
-SILENT_ROLES = {kind.silent_letter: kind.role for kind in _SPELLINGS if kind.silent_letter}
 INITIALS = {
     word[0]: KINDS[word]
     for word in ("intro", "verse", "prechorus", "chorus", "refrain", "bridge", "solo", "tag", "outro")
@@ -47,6 +46,12 @@ _JOINED_NAMES = (
     (r"(?i)\b(verse|chorus) (?:one|two|three|four|five|#[1-9]|(?-i:I{2,3}|IV))\b", r"\1"),
     (r"\b((?i:verse|chorus)) I\b", r"\1"),
 )
+
+
+def kind_named(text: str) -> Kind | None:
+    """What one section's name, such as `Verse 2` or `[Middle Eight]`, calls it."""
+    word = re.fullmatch(r"\W*([a-z]+)[\W\d_]*", with_joined_names(text[:80]).lower())
+    return KINDS.get(word[1]) if word else None
 
 
 def with_joined_names(line: str) -> str:

@@ -5,10 +5,11 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from melograft.engine.errors import InvalidInput
-from melograft.engine.music.form import Form
+from melograft.engine.music.form import Form, Phrase
 from melograft.engine.music.forms import BUILT_IN_FORMS, form_of_sections
+from melograft.engine.music.sections import SILENT_ROLES
 from melograft.engine.music.typed.section_lists import Section, sections_of
-from melograft.engine.music.typed.section_names import SILENT_ROLES, Kind
+from melograft.engine.music.typed.section_names import Kind
 from melograft.engine.music.typed.text import TIMES, check_length, quoted, tidied_lines, times_in
 
 SUNG_BARS, SILENT_BARS = 8, 4
@@ -37,7 +38,14 @@ def parse_form(text: str) -> Form:
     check_length(sum(lengths))
     if all(label[0].islower() for label in labels):
         raise InvalidInput(f"The form {quoted(text)} has no section with a tune. Add one, such as A8.")
-    return form_of_sections(zip(labels, lengths, strict=True), roles)
+    form = form_of_sections(zip(labels, lengths, strict=True), roles)
+    return replace(form, phrases=tuple(map(_with_name, form.phrases, sections, strict=True)))
+
+
+def _with_name(phrase: Phrase, section: Section) -> Phrase:
+    """A refrain or a coda is called that, and not by its role."""
+    kind = section.name
+    return replace(phrase, name=kind.name.capitalize()) if isinstance(kind, Kind) and kind.name != kind.role else phrase
 
 
 def _named_form(typed: str) -> Form | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from melograft.engine.arranging.passages import Passage
 from melograft.engine.music.controls import (
     BEND,
     CONTROLLER,
@@ -19,6 +18,7 @@ from melograft.engine.music.controls import (
     Control,
     Controls,
 )
+from melograft.engine.music.joining.passages import Passage
 from melograft.engine.music.notes import Flags, Ints, Notes
 from melograft.engine.music.song import Part
 
@@ -31,7 +31,7 @@ def joined_controls(part: Part, passages: Sequence[Passage]) -> Controls:
     """At each join, the channel is put as the part had it there, and a pedal that is down is lifted first."""
     if not len(part.controls) or not passages:
         return Controls()
-    table = np.vstack([Controls(_at_rest(part)).shifted(-1).table, part.controls.table])
+    table = np.vstack([Controls(at_rest(part)).shifted(-1).table, part.controls.table])
     starts, ends, offsets = np.array(passages).T
     firsts, stops = (np.searchsorted(table[:, 0], np.maximum(ticks, 0)) for ticks in (starts, ends))
 
@@ -67,7 +67,7 @@ def tune_controls(singer: Part, tune: Notes, copied: Flags) -> Controls:
         return singer.controls
     played = singer.notes.onset
     usual = singer.controls.state_at(int(played[len(played) // 3]) + 1)
-    released = [c for c in _at_rest(singer) if c.kind == CONTROLLER and c.first in (_MODULATION, SUSTAIN)]
+    released = [c for c in at_rest(singer) if c.kind == CONTROLLER and c.first in (_MODULATION, SUSTAIN)]
     beyond = int(max(singer.controls.table[-1, 0], singer.notes.end.max())) + 1
     plain = Controls([c._replace(tick=beyond) for c in (*usual, *released, *_usual_bend(singer))])
     onset_of = dict(zip(singer.notes.id.tolist(), played.tolist(), strict=True))
@@ -115,7 +115,7 @@ def _usual_bend(part: Part) -> list[Control]:
     return [Control(0, BEND, *values[counts.argmax()].tolist())]
 
 
-def _at_rest(part: Part) -> list[Control]:
+def at_rest(part: Part) -> list[Control]:
     """How a fresh channel has each thing that the part changes."""
     kinds, numbers = part.controls.table[:, 1:3].T
     controllers = [Control(0, CONTROLLER, *setting) for setting in _AT_REST.items()]

@@ -23,7 +23,7 @@ def analyse(song: Song, melody: Melody | None = None) -> Sheet:
         song = with_bars_by_ear(song, find_harmony(song))
         remarks.append(f"The file's metre is {declared}, so bars of {song.metre} were found by ear.")
     melody = melody or find_melody(song)
-    tune = song.pitched_notes.with_ids(melody.note_ids)
+    tune = song.pedalled.pitched_notes.with_ids(melody.note_ids)
     harmony = find_harmony(song)
     remarks += _timing_remarks(song, tune, harmony)
     form = with_roles(song, tune, harmony, find_form(song, tune, harmony))

@@ -15,7 +15,7 @@ from melograft.engine.music.controls import CONTROLLER, VOLUME, Control, Control
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.joining.expression import tune_controls
-from melograft.engine.music.melody_alone import melody_alone
+from melograft.engine.music.melody_alone import melody_part
 from melograft.engine.music.sections import marked
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Part, Song
@@ -51,7 +51,7 @@ def arranged(title: str, lead: LeadSheet, content: Sheet, brief: Brief) -> Sheet
 def completed(sheet: Sheet, lead: LeadSheet, brief: Brief) -> Sheet:
     """A varied song with a take's parts: the tune on its own, block chords, and a band if it has none."""
     song = sheet.song
-    melody = replace(melody_alone(song, sheet.melody).parts[0], notes=sheet.tune)
+    melody = replace(melody_part(song, sheet.melody), notes=sheet.tune)
     others = [replace(part, notes=part.notes[~np.isin(part.notes.id, sheet.tune.id)]) for part in song.parts]
     blocks = [replace(part, name=CHORDS_NAME) for part in others if is_block_chords(part, sheet)][:1]
     own = [as_backing(part) for part in others if len(part.notes) and not is_block_chords(part, sheet)]

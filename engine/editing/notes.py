@@ -67,7 +67,7 @@ def rewritten(piece: Piece, ids: Collection[int], after: Notes) -> Piece:
     for index, part in enumerate(parts):
         if (touched := np.isin(part.notes.id, named)).any():
             notes = Notes.joined([part.notes[~touched], after[np.isin(after.id, part.notes.id[touched])]])
-            parts[index] = replace(part, notes=notes)
+            parts[index] = part.edited(notes)
     if all(new.notes == old.notes for new, old in zip(parts, piece.song.parts, strict=True)):
         return piece
     gone = frozenset(ids) - ids_of(after)

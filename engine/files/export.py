@@ -9,7 +9,7 @@ from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.midi_out import write_midi
 from melograft.engine.files.text import printable
 from melograft.engine.music.harmony import Key
-from melograft.engine.music.melody_alone import melody_alone
+from melograft.engine.music.melody_alone import melody_part
 from melograft.engine.music.rekey import nearest_interval
 from melograft.engine.music.sections import marked
 from melograft.engine.music.sheet import Sheet
@@ -64,7 +64,7 @@ def _parts(sheet: Sheet, kind: Export) -> tuple[Part, ...]:
         return sheet.song.parts
     if not len(sheet.tune):
         raise NoMelody(f"There is no melody to export: none of {sheet.song.title} is heard there.")
-    melody = melody_alone(sheet.song, sheet.melody).parts
+    melody = (melody_part(sheet.song, sheet.melody),)
     if kind == Export.MELODY:
         return melody
     written = (part for part in sheet.song.parts if part.name == CHORDS_NAME and len(part.notes))

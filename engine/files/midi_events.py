@@ -9,12 +9,12 @@ import numpy as np
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.music.notes import Ints
 
-META, SYSEX, END_OF_TRACK = 0xFF, 0xF0, 0x2F
+NOTE_OFF, NOTE_ON, META, SYSEX, END_OF_TRACK = 0x80, 0x90, 0xFF, 0xF0, 0x2F
 MOST_EVENTS, MOST_ODD_EVENTS, MOST_TRACKS = 2_000_000, 300_000, 1_000
 
 _NUMBER = rb"[\x80-\xff]{0,3}[\x00-\x7f]"
 _LENGTH = re.compile(_NUMBER)
-_EVENT_HEAD = re.compile(rb"(%b)([\x80-\xff]?)" % _NUMBER)
+_EVENT_HEAD = re.compile(rb"([\x80-\xff]??)(%b)([\x80-\xff]?)" % _NUMBER)
 # Nearly all of a file is runs of events with two data bytes, which the regex engine crosses at C speed.
 _PLAIN_RUN = re.compile(rb"(?:%b[\x80-\xbf\xe0-\xef]?[\x00-\x7f][\x00-\x7f]){1,2048}" % _NUMBER)
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
@@ -92,7 +92,9 @@ class _Stream:
             self.odd_events += 1
             if self.odd_events > MOST_ODD_EVENTS or len(even) > 4 * MOST_EVENTS:
                 raise UnreadableMidi("it has far more events than any song")
-            delta, status = head.groups()
+            fifth_byte, delta, status = head.groups()
+            if fifth_byte > b"\x80":  # a step back in time, which Ableton Live 9 wrote as a huge one forward
+                delta = b"\0"
             position = head.end()
             if status in (b"\xff", b"\xf0", b"\xf7"):
                 if not (length := _LENGTH.match(data, position + (status == b"\xff"), end)):

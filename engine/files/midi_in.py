@@ -8,7 +8,7 @@ import numpy as np
 lazy import chardet  # slow to load, and most files are plain ASCII
 
 from melograft.engine.errors import UnreadableMidi
-from melograft.engine.files.midi_events import Events, Meta, parse_events
+from melograft.engine.files.midi_events import END_OF_TRACK, Events, Meta, parse_events
 from melograft.engine.files.midi_parts import read_parts
 from melograft.engine.files.midi_words import words_in
 from melograft.engine.files.text import printable
@@ -22,6 +22,7 @@ MOST_BYTES, MOST_BARS, MOST_TEXT_BYTES = 16 * 2**20, 20_000, 1_000
 TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER, TEMPO, METRE, KEY = 0x01, 0x03, 0x04, 0x05, 0x06, 0x51, 0x58, 0x59
 # Names are too short to tell among every encoding there is; these are the ones that sequencers have used.
 _ENCODINGS = ("utf-8", "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs")
+_LONGEST_LOOP = 64  # bars
 _FARTHEST_TICK = 2**40  # beyond any song, and small enough to scale without overflow
 
 
@@ -56,7 +57,20 @@ def song_from_bytes(data: bytes, title: str) -> Song:
     )
     if timeline.bar_count(song.end) > MOST_BARS:
         raise UnreadableMidi(f"it is longer than {MOST_BARS:,} bars")
-    return song
+    return replace(song, least_ticks=end) if (end := _loop_end(song, events.metas)) else song
+
+
+def _loop_end(song: Song, metas: list[Meta]) -> int:
+    """Where a short file says that it ends, if that is on a bar line after a silent bar or a few."""
+    timeline, slack = song.timeline, song.ticks_per_quarter // 24
+    if (bars := timeline.bar_count(song.end)) >= _LONGEST_LOOP:
+        return 0
+    for end in sorted({meta.tick for meta in metas if meta.kind == END_OF_TRACK}, reverse=True):
+        if bars < timeline.bar_count(end - slack) <= min(max(4 * bars, 4), bars + 4, _LONGEST_LOOP):
+            line = int(timeline.bar_lines(end - slack)[-1])
+            if abs(line - end) <= slack:
+                return line
+    return 0
 
 
 def in_song_ticks(events: Events) -> Events:
@@ -140,5 +154,5 @@ def key_signature(metas: list[Meta]) -> Key | None:
         if kind == KEY and len(payload) == 2 and payload[1] <= 1:
             sharps, minor = int.from_bytes(payload[:1], signed=True), payload[1]
             if abs(sharps) <= 7:
-                return Key((7 * sharps - 3 * minor) % 12, bool(minor))
+                return Key.of_signature(sharps, bool(minor))
     return None

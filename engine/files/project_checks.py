@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 from melograft.engine.files.midi_in import MOST_BARS
-from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, PRESSURE, PROGRAM
+from melograft.engine.music.controls import BEND, CONTROLLER, KEY_PRESSURE, KEYSWITCH, KEYSWITCH_UP, PRESSURE, PROGRAM
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Chord, Key
+from melograft.engine.music.note_controls import STRING
 from melograft.engine.music.project import Excerpt, KeptForm, Piece, Project
 from melograft.engine.music.qualities import quality_of
 from melograft.engine.music.sheet import Sheet
@@ -14,6 +15,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.music.take import ChordSource, chords_in_key
 
 _MOST = 2**40  # for ticks and ids: far past any song, and far from overflowing
+_OF_NOTES = KEY_PRESSURE, CONTROLLER, PRESSURE, BEND
 
 
 def check_project(project: Project) -> None:
@@ -86,8 +88,11 @@ def _check_song(song: Song) -> None:
     for part in song.parts:
         notes, controls = part.notes.table, part.controls.table
         _require(0 <= part.program < 128 and all(((t >= 0) & (t <= _MOST)).all() for t in (notes, controls)), "a part")
-        known = set(controls[:, 1].tolist()) <= {KEY_PRESSURE, CONTROLLER, PROGRAM, PRESSURE, BEND}
+        known = set(controls[:, 1].tolist()) <= {*_OF_NOTES, PROGRAM, KEYSWITCH, KEYSWITCH_UP}
         _require(known and bool((controls[:, 2:] < 128).all()), "a controller")
+        own = part.note_controls.table
+        known = set(own[:, 2].tolist()) <= {*_OF_NOTES, STRING} and 0 <= part.mpe_range < 128
+        _require(known and not (own[:, 3:] >> 7).any() and bool((abs(own) <= _MOST).all()), "a note's controller")
     _require(timeline.bar_count(song.end) <= MOST_BARS, "the number of bars")
     _check_keys([song.key_signature])
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from melograft.engine.files.project_migrations import migrated
 from melograft.engine.music.controls import Controls
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Notes
 
 
@@ -51,17 +52,17 @@ class _SavedTable(msgspec.Struct, forbid_unknown_fields=True):
 class Table:
     """Little-endian integers in base64. Saved column by column as differences, they zip in half the time."""
 
-    def __init__(self, kind: type[Notes | Controls]) -> None:
+    def __init__(self, kind: type[Notes | Controls | NoteControls]) -> None:
         self.kind = kind
         self._columns = kind().table.shape[1]
 
-    def save(self, value: Notes | Controls) -> Any:
+    def save(self, value: Notes | Controls | NoteControls) -> Any:
         steps = value.table.copy()
         steps[1:] -= value.table[:-1]
         size = 4 if np.abs(steps).max(initial=0) < 2**31 else 8
         return {"bytes": size, "differences": True, "integers": steps.astype(f"<i{size}").tobytes("F")}
 
-    def load(self, saved: Any, version: int) -> Notes | Controls:
+    def load(self, saved: Any, version: int) -> Notes | Controls | NoteControls:
         table = msgspec.convert(migrated("table", saved, version), _SavedTable)
         integers = np.frombuffer(binascii.a2b_base64(table.integers, strict_mode=True), f"<i{table.bytes}")
         if table.differences:
@@ -166,6 +167,20 @@ class Repeated:
 
     def load(self, saved: Any, version: int) -> Any:
         return self._loaded(msgspec.json.encode(saved), version)
+
+
+class Upgraded:
+    """A value that meant something else before a version, in a way that only the loaded value can put right."""
+
+    def __init__(self, codec: Codec, *, since: int, upgrade: Callable[[Any], Any]) -> None:
+        self.codec, self._since, self._upgrade = codec, since, upgrade
+
+    def save(self, value: Any) -> Any:
+        return self.codec.save(value)
+
+    def load(self, saved: Any, version: int) -> Any:
+        value = self.codec.load(saved, version)
+        return value if version >= self._since else self._upgrade(value)
 
 
 class Either:

@@ -40,6 +40,10 @@ MIGRATIONS: dict[int, dict[str, Step]] = {
     },
     4: {"brief": _with_band},
     5: {"phrase": added(name="", link=0)},
+    6: {
+        "key": added(enharmonic=False),
+        "part": added(note_controls={"bytes": 4, "differences": True, "integers": ""}, mpe_range=0),
+    },
 }
 VERSION = max(MIGRATIONS)
 

@@ -14,12 +14,14 @@ from melograft.engine.files.project_codecs import (
     Repeated,
     Row,
     Table,
+    Upgraded,
     tag_of,
 )
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.form import Echo, Form, Phrase, Relation, Role
 from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key, KeySpan
 from melograft.engine.music.mix import Mix, Strip
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.project import Detection, Excerpt, KeptForm, Lineage, Method, Piece, Project
 from melograft.engine.music.sheet import Melody, Sheet
@@ -30,7 +32,7 @@ from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timelin
 INT, FLOAT, FLAG, TEXT = Plain(int), Plain(float), Plain(bool), Plain(str)
 INT_SET = Plain(frozenset[int])
 
-KEY = Record("key", Key, tonic=INT, minor=FLAG)
+KEY = Record("key", Key, tonic=INT, minor=FLAG, enharmonic=FLAG)
 CHORD = Repeated(Record("chord", Chord, root=INT, quality=TEXT, inversion=INT))
 HARMONY = Record(
     "harmony",
@@ -71,13 +73,15 @@ PART = Record(
     controls=Table(Controls),
     track=INT,
     channel=INT,
+    note_controls=Table(NoteControls),
+    mpe_range=INT,
 )
 TIMED_TEXTS = Many(Row(Text, tick=INT, text=TEXT))
 SONG = Record(
     "song",
     Song,
     title=TEXT,
-    parts=Many(PART),
+    parts=Many(Upgraded(PART, since=6, upgrade=Part.as_heard)),
     timeline=TIMELINE,
     lyrics=TIMED_TEXTS,
     markers=TIMED_TEXTS,

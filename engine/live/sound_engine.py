@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import perf_counter
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.follower import Follower
 from melograft.engine.live.ports.midi_messages import (
     ALL_NOTES_OFF,

@@ -44,7 +44,7 @@ def tune_of_part(song: Song, part_index: int) -> frozenset[int]:
 
 def _ranked(song: Song) -> tuple[Melody, Choice | None]:
     confidences = np.zeros(len(song.parts))
-    choice = choose_part(song) if pitched_parts(song) else None
+    choice = choose_part(song.pedalled) if pitched_parts(song) else None
     if choice:
         confidences[choice.cells.parts] = choice.chances
     part = int(confidences.argmax()) if confidences.sum() >= 0.5 else None

@@ -1,6 +1,6 @@
 """Keys and chords. Pitch classes count semitones from C."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from melograft.engine.music.qualities import MAJOR_SCALE, intervals_of, symbol_of
@@ -12,6 +12,13 @@ HARTE_DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7"
 class Key:
     tonic: int = 0
     minor: bool = False
+    enharmonic: bool = field(default=False, compare=False)  # under its other name: G flat major, D sharp minor
+
+    @classmethod
+    def of_signature(cls, sharps: int, minor: bool = False) -> Key:
+        """Flats are negative. Past seven, the key gets its usual name."""
+        key = cls((7 * sharps - 3 * minor) % 12, minor)
+        return replace(key, enharmonic=key.sharps != sharps and abs(sharps) <= 7)
 
     def __str__(self) -> str:
         return f"{self.spell(self.tonic)} {'minor' if self.minor else 'major'}"
@@ -27,9 +34,10 @@ class Key:
 
     @property
     def sharps(self) -> int:
-        """Negative for flats. Six is F# major but Eb minor, as musicians write them."""
+        """Negative for flats. Six is usually F# major but Eb minor, as musicians write them."""
         fewest = -6 if self.minor else -5
-        return (self.major_tonic * 7 - fewest) % 12 + fewest
+        usual = (self.major_tonic * 7 - fewest) % 12 + fewest
+        return usual + (-12 if usual > 0 else 12) * (self.enharmonic and abs(usual) >= 5)
 
     @property
     def scale(self) -> tuple[int, ...]:
@@ -38,7 +46,11 @@ class Key:
         return tuple(degrees[5:] + degrees[:5] if self.minor else degrees)
 
     def transposed(self, semitones: int) -> Key:
-        return replace(self, tonic=(self.tonic + semitones) % 12)
+        return Key((self.tonic + semitones) % 12, self.minor) if semitones % 12 else self
+
+    def spelled_like(self, other: Key | None) -> Key:
+        """With the other's signature, if that is one of its own."""
+        return Key.of_signature(other.sharps, self.minor) if other and other.major_tonic == self.major_tonic else self
 
     def spell(self, pitch_class: int) -> str:
         """The name nearest this key on the line of fifths."""

@@ -51,7 +51,9 @@ def in_key(sheet: Sheet, old: Key, new: Key, chosen: Flags | None = None) -> She
 
     parts = tuple(part if part.drums else replace(part, notes=moved(part.notes)) for part in song.parts)
     keys = tuple(
-        span._replace(key=in_mode(span.key).transposed(interval)) if inside[song.bar_at(span.start)] else span
+        span._replace(key=in_mode(span.key).transposed(interval).spelled_like(new))
+        if inside[song.bar_at(span.start)]
+        else span
         for span in harmony.keys
     )
     chords = tuple(

@@ -9,8 +9,12 @@ from numpy.typing import ArrayLike
 
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.harmony import Key
+from melograft.engine.music.keyswitches import following
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Ints, Notes
+from melograft.engine.music.pedal import pedalled
 from melograft.engine.music.time import Metre, Timeline
+from melograft.engine.music.tuning import semitones_off
 
 # Parts with these names are taken at their word, which is how the app reads back what it wrote.
 MELODY_NAME, CHORDS_NAME = "Melody", "Chords"
@@ -25,12 +29,40 @@ class Text(NamedTuple):
 @dataclass(frozen=True)
 class Part:
     name: str
-    notes: Notes
+    notes: Notes  # at the pitches that are heard; `struck` has the keys
     program: int = 0  # at the first note; later changes are among the controls
     drums: bool = False
     controls: Controls = Controls()
     track: int = 0  # where the file had it, both counted from 0
     channel: int = 0
+    note_controls: NoteControls = NoteControls()
+    mpe_range: int = 0  # how far a note's own bend reaches in an MPE part; 0 in any other
+
+    @property
+    def struck(self) -> Notes:
+        """The keys that sound these notes under the part's tuning and bends."""
+        return self._retuned(-1)
+
+    def as_heard(self) -> Part:
+        """For a part whose notes are still the keys that were struck."""
+        notes = self._retuned(1)
+        return self if notes is self.notes else replace(self, notes=notes)
+
+    def numbered(self, first_id: int = 0) -> Part:
+        notes = self.notes.numbered(first_id)
+        return replace(self, notes=notes, note_controls=self.note_controls.renumbered(self.notes.id, notes.id))
+
+    def edited(self, notes: Notes) -> Part:
+        """With its notes moved, changed or erased. Their keyswitches go with them."""
+        return replace(self, notes=notes, controls=following(self.controls, self.notes, notes))
+
+    def _retuned(self, direction: int) -> Notes:
+        if self.drums:
+            return self.notes
+        if not (off := semitones_off(self.notes, self.controls, self.note_controls, self.mpe_range)).any():
+            return self.notes
+        # Wrapping round, unlike folding, loses no key at the far ends of the keyboard.
+        return self.notes.replaced(pitch=(self.notes.pitch + direction * off) % 128)
 
 
 @dataclass(frozen=True)
@@ -78,6 +110,14 @@ class Song:
     def pitched_notes(self) -> Notes:
         return Notes.joined(part.notes for part in self.parts if not part.drums)
 
+    @cached_property
+    def pedalled(self) -> Song:
+        """For listening to, not for writing: notes last through the rests that the pedal fills."""
+        quarter = self.ticks_per_quarter
+        held = (x.notes if x.drums else pedalled(x.notes, x.controls, quarter, self.end) for x in self.parts)
+        parts = (x if notes is x.notes else replace(x, notes=notes) for x, notes in zip(self.parts, held, strict=True))
+        return replace(self, parts=tuple(parts))
+
     @property
     def next_id(self) -> int:
         return max((int(part.notes.id.max()) + 1 for part in self.parts if len(part.notes)), default=0)
@@ -92,7 +132,7 @@ class Song:
     def numbered(self, first_id: int = 0) -> Song:
         """The same song with fresh ids that count through its parts in order."""
         firsts = np.cumsum([first_id, *(len(part.notes) for part in self.parts)])
-        parts = (replace(part, notes=part.notes.numbered(int(firsts[i]))) for i, part in enumerate(self.parts))
+        parts = (part.numbered(int(firsts[i])) for i, part in enumerate(self.parts))
         return replace(self, parts=tuple(parts))
 
     def marked_lead_in(self) -> Song:

@@ -6,6 +6,7 @@ from melograft.engine.music.qualities import tensions_of
 from melograft.engine.music.song import CHORDS_NAME, Part
 
 _LOWEST_BASS, _LOWEST_UPPER = 40, 54
+HIGHEST_BASS = _LOWEST_BASS + 11
 
 
 def voiced(chord: Chord) -> list[int]:

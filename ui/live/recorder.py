@@ -6,7 +6,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, Signal
 
-from melograft.engine.files.midi_parts import NOTE_ON
+from melograft.engine.files.midi_events import NOTE_ON
 from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.capture import capture, reread
 from melograft.engine.live.recording.clip import Clip

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
-from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.midi_messages import Message
 from melograft.ui.live.player import Player
 

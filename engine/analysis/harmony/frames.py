@@ -29,7 +29,9 @@ class Frames:
 
 def harmonic_notes(song: Song) -> Notes:
     """The notes whose pitch means something."""
-    tuned = Notes.joined(part.notes for part in song.parts if not part.drums and part.program < FIRST_UNPITCHED_PROGRAM)
+    tuned = Notes.joined(
+        part.notes for part in song.pedalled.parts if not part.drums and part.program < FIRST_UNPITCHED_PROGRAM
+    )
     return tuned or song.pitched_notes
 
 

@@ -99,4 +99,7 @@ def _keys(song: Song, frames: Frames, scores: Floats) -> tuple[KeySpan, ...]:
     by_frame = scores.repeat(FRAMES_PER_KEY, 0)[: len(sounding)] * frames.sounding[:, None] - STRAY_NOTE_COST * strays
     by_bar = np.add.reduceat(by_frame, np.flatnonzero(np.diff(frames.bar, prepend=-1))) / FRAMES_PER_KEY
     path = best_path(by_bar, repeat(KEY_CHANGE_COST))
-    return tuple(KeySpan(start, end, KEYS[which]) for start, end, which in _runs(path, song.bar_lines))
+    return tuple(
+        KeySpan(start, end, KEYS[which].spelled_like(song.key_signature))
+        for start, end, which in _runs(path, song.bar_lines)
+    )

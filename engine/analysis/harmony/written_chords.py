@@ -1,6 +1,7 @@
 """Chords that a file spells out, as blocks in a part named Chords."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from melograft.engine.music.harmony import Chord, ChordSpan
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.qualities import USUAL_QUALITIES, changes_in, quality_of
 from melograft.engine.music.song import CHORDS_NAME, MELODY_NAME, Song
+from melograft.engine.music.voicing import HIGHEST_BASS
 
 # A band's notes are chord tones about four times in five, and unrelated notes one time in four.
 LEAST_AGREEMENT = 0.45
+_CHANGES_HEARD = 200
 
 
 def written_chords(song: Song) -> tuple[ChordSpan, ...]:
@@ -28,7 +31,7 @@ def written_chords(song: Song) -> tuple[ChordSpan, ...]:
         covered, agreeing = _agreement(band, chords)
         if covered < 0.5 or agreeing < LEAST_AGREEMENT * covered:
             return ()
-    return _held(chords, song)
+    return () if _leaves_the_bass(named.notes, chords, band, song.ticks_per_quarter) else _held(chords, song)
 
 
 def block_chords(notes: Notes, ticks_per_quarter: int) -> list[ChordSpan]:
@@ -93,6 +96,26 @@ def _agreement(notes: Notes, chords: list[ChordSpan]) -> tuple[float, float]:
     covered &= middle < ends[under] + 3 * (ends - starts)[under]  # a stab stands for longer than it sounds
     agreeing = covered & (tones[under] >> notes.pitch % 12 & 1 == 1)
     return float(np.average(covered, weights=notes.duration)), float(np.average(agreeing, weights=notes.duration))
+
+
+def _leaves_the_bass(notes: Notes, chords: list[ChordSpan], band: Notes, quarter: int) -> bool:
+    """A hand that comps over a bass player takes any inversion, and often no root, so it does not spell the chords."""
+    starts = np.array([span.start for span in chords])
+    firsts = np.searchsorted(notes.onset, starts)
+    lowest = np.minimum.reduceat(notes.pitch, firsts)
+    changes = np.array([True, *(a.chord != b.chord for a, b in pairwise(chords))])
+    if lowest.max() <= HIGHEST_BASS and changes.mean() > 0.5:
+        return False
+    # The lowest note of the band within a beat of each change, whether struck or still held.
+    low = band[band.pitch < np.median(lowest) + 5]
+    below = np.full(len(starts), 128)
+    for index in np.flatnonzero(changes)[:_CHANGES_HEARD].tolist():
+        near = (low.onset < starts[index] + quarter) & (low.end > starts[index] + quarter // 4)
+        below[index] = low.pitch[near].min(initial=128)
+    under = below < lowest
+    other = under & ((below - lowest) % 12 != 0)
+    tolerated = 0.4 if lowest.max() <= HIGHEST_BASS else 0.1
+    return bool(under.sum() >= min(changes.sum(), _CHANGES_HEARD) / 3 and other.sum() > tolerated * under.sum())
 
 
 def _held(chords: list[ChordSpan], song: Song) -> tuple[ChordSpan, ...]:

@@ -83,7 +83,7 @@ def _key(signature: Signature, semitones: int, ends_in_minor: bool) -> Key:
     """Where the signature names no mode, the song's ending tells."""
     minor = signature.mode in _MINOR_MODES or signature.mode is None and ends_in_minor
     degree, minor = _MODES.get(signature.mode or "", (9 * minor, minor))
-    return Key((7 * signature.sharps + degree + semitones) % 12, minor)
+    return Key((7 * signature.sharps + degree + semitones) % 12, minor).spelled_like(Key.of_signature(signature.sharps))
 
 
 def _chords(part: ScorePart, played: list[Played]) -> tuple[ChordSpan, ...]:

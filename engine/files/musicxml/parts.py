@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from melograft.engine.files.midi_parts import DRUM_CHANNEL
+from melograft.engine.files.midi_drums import DRUM_CHANNEL
 from melograft.engine.files.musicxml.bars import Bar, WrittenNote
 from melograft.engine.files.musicxml.route import Played
 from melograft.engine.files.musicxml.tidying import MOST_TEXT

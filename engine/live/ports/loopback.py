@@ -7,7 +7,7 @@ messages. While an input returns the probe, whatever it repeats of the output is
 import math
 from collections import deque
 
-from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.midi_messages import Message
 
 PROBE = Message(0, NOTE_OFF, 127)  # ends a note above any instrument's range, so it neither sounds nor is recorded

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_drums import DRUM_CHANNEL
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.music.controls import BEND, CONTROLLER, PRESSURE, PROGRAM, SUSTAIN
 
 SONG_CHANNELS = 240  # the last sixteen are the composer's own
@@ -11,7 +12,7 @@ ALL_CHANNELS = SONG_CHANNELS + 16
 
 SONG_POSITION, PULSE, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
 PULSES_PER_QUARTER = 24
-MODULATION, SOSTENUTO, ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 1, 66, 120, 121, 123
+MODULATION, SOSTENUTO, ALL_SOUND_OFF, ALL_NOTES_OFF = 1, 66, 120, 123
 BEND_CENTRE = 64  # the high byte
 
 _LENGTHS = {PROGRAM: 2, PRESSURE: 2, PULSE: 1, START: 1, CONTINUE: 1, STOP: 1}

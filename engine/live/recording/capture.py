@@ -35,7 +35,8 @@ def capture(messages: Iterable[tuple[float, Message]], now: float, title: str, p
 def reread(raw: Song, bpm: float, metre: Metre) -> Clip:
     """A clip as it was played, written down afresh now that the composer has said at what tempo it was played."""
     part = raw.parts[-1]
-    notes = np.column_stack([part.notes.onset, part.notes.end, part.notes.pitch, part.notes.velocity])
+    keys = part.struck
+    notes = np.column_stack([keys.onset, keys.end, keys.pitch, keys.velocity])
     played = Performance(notes.astype(float), part.controls.table.astype(float)).retimed(raw.timeline.seconds_at)
     return _read(played, raw.title, part.program, bpm, metre)
 

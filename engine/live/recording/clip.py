@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.midi_messages import Held, Message
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.notes import Flags, Floats, Ints, Notes
@@ -49,7 +49,8 @@ class Performance:
         """For times in ticks."""
         start, end, pitch, velocity = np.maximum(np.rint(self.notes), 0).T
         notes = Notes(np.column_stack([start, np.maximum(end - start, 1), pitch, velocity, np.zeros_like(start)]))
-        return Part(PLAYED_NAME, notes.numbered(first_id), program, controls=Controls(np.rint(self.controls).clip(0)))
+        controls = Controls(np.rint(self.controls).clip(0))
+        return Part(PLAYED_NAME, notes.numbered(first_id), program, controls=controls).as_heard()
 
 
 @dataclass(frozen=True)

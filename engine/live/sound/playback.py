@@ -10,7 +10,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_drums import DRUM_CHANNEL
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.midi_messages import (
     CLICK_CHANNEL,
     CONTINUE,

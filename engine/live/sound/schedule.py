@@ -5,13 +5,13 @@ from itertools import count
 
 import numpy as np
 
-from melograft.engine.files.midi_out import ports_and_channels
-from melograft.engine.files.midi_parts import NOTE_ON
+from melograft.engine.files.midi_channels import channels_of
+from melograft.engine.files.midi_drums import general_midi_keys
+from melograft.engine.files.midi_events import NOTE_ON
 from melograft.engine.live.ports.midi_messages import (
     ALL_SOUND_OFF,
     BEND_CENTRE,
     MODULATION,
-    RESET_CONTROLLERS,
     SONG_CHANNELS,
     Message,
     controls_at_rest,
@@ -26,6 +26,7 @@ from melograft.engine.music.controls import (
     PARAMETER_CONTROLLERS,
     PRESSURE,
     PROGRAM,
+    RESET_CONTROLLERS,
     VOLUME,
     Controls,
 )
@@ -56,18 +57,17 @@ class Schedule:
     @classmethod
     def of(cls, song: Song) -> Schedule:
         kits = count()
-        channels = [
-            ((next(kits) if part.drums else port) * 16 + channel) % SONG_CHANNELS
-            for part, (port, channel) in zip(song.parts, ports_and_channels(song), strict=True)
-        ]
-        controls = {channel: _controls(part) for channel, part in zip(channels, song.parts, strict=True)}
+        controls, struck = {}, []
+        for part, channels in zip(song.parts, channels_of(song.parts), strict=True):
+            for port, number, keys, sent, _ in channels:  # a keyswitch would sound as a note
+                channel = ((next(kits) if part.drums else port) * 16 + number) % SONG_CHANNELS
+                controls[channel] = _controls(sent, part)
+                pitch = general_midi_keys(part) if part.drums else keys.pitch
+                struck.append(np.broadcast_arrays(keys.onset, channel, NOTE_ON, pitch, keys.velocity, keys.end))
         rows = [np.zeros((0, 6), np.int64)]
         for channel, part_controls in controls.items():
             rows.append(np.insert(part_controls.table, [1, 4], [channel, 0], axis=1))
-        for channel, part in zip(channels, song.parts, strict=True):
-            notes = part.notes
-            columns = np.broadcast_arrays(notes.onset, channel, NOTE_ON, notes.pitch, notes.velocity, notes.end)
-            rows.append(np.column_stack(columns))
+        rows += map(np.column_stack, struck)
         table = np.concatenate(rows)
         return cls(song.timeline, int(song.bar_lines[-1]), table[np.argsort(table[:, 0], kind="stable")], controls)
 
@@ -101,9 +101,9 @@ class Schedule:
         ]
 
 
-def _controls(part: Part) -> Controls:
+def _controls(controls: Controls, part: Part) -> Controls:
     """The part's controls with its first program among them, after the bank that it is chosen from."""
-    table = part.controls.table
+    table = controls.table
     is_controller = table[:, 1] == CONTROLLER
     first_onset = part.notes.onset[0] if len(part.notes) else 0
     opening_bank = is_controller & np.isin(table[:, 2], (BANK, BANK_FINE)) & (table[:, 0] <= first_onset)

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from melograft.engine.errors import DeviceUnavailable
-from melograft.engine.files.midi_parts import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_drums import DRUM_CHANNEL
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.midi_messages import (
     ALL_CHANNELS,
     ALL_NOTES_OFF,

@@ -1,6 +1,7 @@
 """Typed keys."""
 
 import re
+from dataclasses import replace
 
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.harmony import Key
@@ -19,7 +20,10 @@ def parse_key(text: str) -> Key:
     if key := re.fullmatch(_KEY, with_signs(typed)):
         german = typed.lower().endswith(("dur", "moll"))
         tonic = letter_semitones(key["letter"], german) if key["letter"] else syllable_semitones(key["syllable"])
-        return Key(tonic % 12, bool(key["minor"]))
+        usual = Key(tonic % 12, bool(key["minor"]))
+        other = replace(usual, enharmonic=True)
+        named = (key["letter"] or "").capitalize()
+        return other if other.sharps != usual.sharps and other.spell(other.tonic) == named else usual
     if nearest := _NEAREST_MODE.get(typed.rpartition(" ")[2].lower()):
         raise InvalidInput(f"{quoted(text)} is not a key but a mode. Choose {nearest}, and type the mode's chords.")
     raise InvalidInput(f"{quoted(text)} is not a key. Type one such as C, Bb major or F# minor.")

@@ -33,6 +33,8 @@ SAME_AS_CLEAN = {
     "clock and song position messages": midi(track("00 F8  00 F2 01 02", C_THEN_E)),
     "an impossible key": midi(track(meta(0x59, b"\x0c\xff"), meta(0x59, b""), C_THEN_E)),
     "an event long after the last note": midi(track(C_THEN_E, "FF FF FF 7F B0 07 64")),
+    "Live 9's delta of five bytes": midi(track("00 90 3C 50  60 80 3C 00  8F FF FF FF 00 90 40 50  60 80 40 00")),
+    "a delta padded to five bytes": midi(track("00 90 3C 50  80 80 80 80 60 80 3C 00  00 90 40 50  60 80 40 00")),
     "MTrk inside a text": midi(track(meta(1, b"MTrk"), C_THEN_E)),
     "SMPTE time": midi(track(C_THEN_E), division=0xE808),  # 24 frames of 8 ticks: 96 ticks a beat at 120 bpm
 }
@@ -100,6 +102,19 @@ def test_a_set_up_track_serves_the_parts_on_its_channel():
 )
 def test_drums_are_whatever_the_set_up_messages_make_them(set_up, drums):
     assert song_of(track(set_up, C_THEN_E)).parts[0].drums is drums
+
+
+@pytest.mark.parametrize(("last_beat", "bars"), [(8, 2), (16, 4), (9, 1), (400, 1)])
+def test_a_loop_keeps_the_silent_bars_that_its_end_of_track_marks(last_beat, bars):
+    assert song_of(track(C_THEN_E, end=meta(0x2F, b"", delta=96 * (last_beat - 2)))).bar_count == bars
+
+
+@pytest.mark.parametrize("minor", [False, True])
+@pytest.mark.parametrize("sharps", range(-7, 8))
+def test_a_key_signature_keeps_its_spelling(sharps, minor, tmp_path):
+    signature = meta(0x59, sharps.to_bytes(signed=True) + bytes([minor]))
+    write_midi(song_of(track(signature, C_THEN_E)), tmp_path / "again.mid")
+    assert signature in (tmp_path / "again.mid").read_bytes()
 
 
 def test_tempo_metre_and_key_come_from_any_track():

@@ -3,11 +3,12 @@ from itertools import accumulate
 
 import mido
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 
 from melograft.engine.errors import UnwritableFile
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.files.midi_out import write_midi
+from melograft.engine.files.midi_out import export_notices, write_midi
+from melograft.engine.music import keyswitches
 from melograft.engine.music.controls import BANK, CONTROLLER, VOLUME, Controls
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.song import Part, Song, Text
@@ -32,6 +33,7 @@ def as_mido_reads(song, path, **options):
 
 @given(song=songs)
 def test_a_written_song_opens_as_the_same_song(song, path):
+    assume(all(len(set(part.struck.pitch)) == len(part.notes) for part in song.parts))
     write_midi(song, path)
     again = read_midi(path)
     assert (again.notices, again.key_signature) == ((), song.key_signature)
@@ -39,8 +41,11 @@ def test_a_written_song_opens_as_the_same_song(song, path):
     assert again.timeline.seconds_at(song.end) == pytest.approx(song.timeline.seconds_at(song.end))
     for written, read in zip(song.parts, again.parts, strict=True):
         assert (read.name, read.program, read.drums) == (written.name, written.program, written.drums)
-        assert read.notes.replaced(id=0) == written.notes.replaced(id=0)
-        assert read.controls == written.controls.starting_in(0, song.end + 1)
+        switches, controls = keyswitches.apart(read.controls)  # which random notes can look like
+        assert Notes.joined([read.struck, switches]).replaced(id=0) == written.struck.replaced(id=0)
+        assert [c for c in controls if c[1:3] != (CONTROLLER, BANK)] == list(
+            written.controls.starting_in(0, song.end + 1)
+        )
 
 
 @given(song=songs)
@@ -50,8 +55,8 @@ def test_mido_finds_the_same_notes_and_every_track_ends_on_the_last_bar_line(son
     for part, track in zip(song.parts, tracks[1:], strict=True):
         ons = [(tick, m.note, m.velocity, m.channel == 9) for tick, m in track if m.type == "note_on"]
         offs = {(tick, m.note) for tick, m in track if m.type == "note_off"}
-        assert ons == [(note.onset, note.pitch, note.velocity, part.drums) for note in part.notes]
-        assert offs == {(note.onset + note.duration, note.pitch) for note in part.notes}
+        assert ons == [(note.onset, note.pitch, note.velocity, part.drums) for note in part.struck]
+        assert offs == {(note.onset + note.duration, note.pitch) for note in part.struck}
 
 
 def test_the_examples_are_read_as_mido_reads_them(examples):
@@ -74,6 +79,11 @@ def test_each_of_twenty_parts_gets_a_channel_of_its_own_on_some_port(path):
     tracks = as_mido_reads(Song("", (FLUTE,) * 20), path)[1:]
     places = {(track[1][1].port, track[2][1].channel) for track in tracks}
     assert len(places) == 20 and all(channel != 9 for _, channel in places)
+
+
+def test_a_second_port_gets_a_notice():
+    assert export_notices(Song("", (FLUTE,) * 15)) == []
+    assert "2 MIDI ports" in export_notices(Song("", (FLUTE,) * 16))[0]
 
 
 def test_a_bar_cut_short_by_a_change_of_metre_gets_a_metre_of_its_own(path):

@@ -13,6 +13,7 @@ from melograft.engine.files.project_codecs import Plain, Record, Table
 from melograft.engine.files.project_migrations import MIGRATIONS, VERSION, added
 from melograft.engine.files.project_schema import INT, PROJECT
 from melograft.engine.music.controls import CONTROLLER, Controls
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.project import Project
 
@@ -58,6 +59,7 @@ def filled(kind, choice):
         str: f"text {number}",
         range: range(number, number + 2),
         Notes: Notes([Note(number, 2, 60, 80, 7), Note(number + 5, 1, 48, 70, 3)]),
+        NoteControls: NoteControls([(number, -3, CONTROLLER, 74, 100)]),
         Controls: Controls([(number, CONTROLLER, 7, 100)]),
     }[kind]
 

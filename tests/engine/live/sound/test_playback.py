@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from melograft.engine.files.midi_parts import NOTE_OFF, NOTE_ON
+from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.live.ports.follower import Follower
 from melograft.engine.live.ports.midi_messages import CLICK_CHANNEL, CONTINUE, PULSE, SONG_POSITION, START, Message
 from melograft.engine.live.sound.playback import DOWNBEAT_CLICK, Playback
@@ -55,7 +55,7 @@ def test_a_note_a_hair_early_belongs_to_the_bar_that_it_anticipates():
 
 
 def test_a_seek_restores_controllers_and_joins_a_long_note():
-    controls = [(0, CONTROLLER, VOLUME, 90), (1, CONTROLLER, VOLUME, 40), (1, PROGRAM, 5, 0), (3, BEND, 0, 100)]
+    controls = [(0, CONTROLLER, VOLUME, 90), (1, CONTROLLER, VOLUME, 40), (1, PROGRAM, 5, 0), (3, BEND, 0, 70)]
     played = Listener(song(part((0, 8, 60), (1, 1.2, 64), controls=controls)), start=2)
     assert played.controls(at=0) == [(BEND, 0, 64), (CONTROLLER, VOLUME, 40), (PROGRAM, 5, 0)]
     assert played.notes() == [(0, 60)]

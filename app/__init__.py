@@ -11,11 +11,12 @@ lazy from melograft.engine.files.midi_in import read_midi
 lazy from melograft.engine.files.midi_out import write_midi
 lazy from melograft.engine.generation.graft import graft
 lazy from melograft.engine.generation.vary import vary
+lazy from melograft.engine.live.sound.render import render_wav
 lazy from melograft.engine.melody.find import find_melody
 lazy from melograft.engine.music.melody_alone import melody_alone
 lazy from melograft.engine.music.take import Brief, ChordSource, Locks, Pattern
 lazy from melograft.engine.music.typed import parse_chords, parse_form, parse_key
-lazy from melograft.outputs import render_wav, write
+lazy from melograft.outputs import write
 lazy from melograft.song_file import read_sheet, read_song
 
 __all__ = [

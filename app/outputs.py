@@ -1,7 +1,7 @@
 """The one way out for a command: the suffix chooses the format, and no file is replaced that nobody named."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ lazy from melograft.engine.analysis.sheet import analyse
 lazy from melograft.engine.files.export import exported_song, transposed_to
 lazy from melograft.engine.files.midi_out import write_midi
 lazy from melograft.engine.files.project import write_project
-lazy from melograft.engine.live.sound import render
+lazy from melograft.engine.live.sound.render import render_wav
 lazy from melograft.engine.music.project import Piece, Project
 lazy from melograft.engine.music.typed import parse_key
 lazy from melograft.engine.notation.writing import write_notation
@@ -34,14 +34,6 @@ def write(music: Song | Sheet, path: str | Path, *, key: Key | str | None = None
 
 def _sheet_of(music: Song | Sheet) -> Sheet:
     return music if isinstance(music, Sheet) else analyse(music)
-
-
-def render_wav(
-    song: Song, path: str | Path, soundfont: Path | None = None, progress: Callable[[float], None] | None = None
-) -> None:
-    """16-bit stereo, under no other suffix than .wav. `progress` is told the share done."""
-    Format.WAV.require(path)
-    render.render_wav(song, path, soundfont, progress)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ def best_path(scores: Iterable[Floats], costs: Iterable[float | Floats]) -> Ints
     A cost is one number for any change of column, where a tie stays put, or else a (from, to) matrix.
     """
     rows = iter(scores)
-    totals = next(rows).astype(np.float64)
+    totals: Floats = next(rows).astype(np.float64)
     columns = np.arange(len(totals), dtype=np.min_scalar_type(len(totals)))
     trail = []
     for row, cost in zip(rows, costs, strict=False):

@@ -95,7 +95,7 @@ def test_planning_and_arranging_load_no_torch():
 def test_no_two_folders_import_each_other():
     """Nor two files, and not through a third: whatever stands side by side in a folder can be put in order."""
     needs = defaultdict(set)
-    for file, name in (pair for folder in ("engine",) for pair in imports_under(folder)):
+    for file, name in (pair for folder in ("ui", "engine") for pair in imports_under(folder)):
         parts = name.split(".")[1:]
         if is_within(name, "melograft.ui", ENGINE):
             while not (ROOT.joinpath(*parts).with_suffix(".py").is_file() or ROOT.joinpath(*parts).is_dir()):

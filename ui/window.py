@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from melograft.engine.editing.document import Selection
 from melograft.engine.jobs.model_process import ModelProcess
 from melograft.engine.jobs.queue import JobQueue
+from melograft.ui.brief_panel import BriefPanel
 from melograft.ui.commands.correcting import CorrectionCommands
 from melograft.ui.commands.editing import EditCommands
 from melograft.ui.commands.filing import FileCommands
@@ -29,7 +30,6 @@ from melograft.ui.icons import icon
 from melograft.ui.live.daw import DawHandle
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
-from melograft.ui.panels.brief import BriefPanel
 from melograft.ui.panels.forms import FormList
 from melograft.ui.panels.header import Header
 from melograft.ui.panels.parts import PartList, PartSound

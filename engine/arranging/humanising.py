@@ -22,13 +22,14 @@ def humanised(sheet: Sheet, rng: np.random.Generator, kept: Notes = Notes(), tim
     # A note stays in its bar and in its order, and off a locked note before it.
     bar, gaps = song.bar_at(tune.onset), np.diff(onsets, prepend=0, append=song.end) // 2
     held = np.append(0, np.maximum.accumulate(tune.end * fixed))[np.searchsorted(tune.onset, tune.onset)]
-    earliest = np.max([song.bar_lines[bar], tune.onset - gaps[chord], np.minimum(held, tune.onset)], 0)
-    latest = np.min([song.bar_lines[bar + 1], tune.onset + gaps[chord + 1], tune.end], 0) - 1
+    earliest = (tune.onset - gaps[chord]).clip(song.bar_lines[bar]).clip(held).clip(max=tune.onset)
+    latest = (tune.onset + gaps[chord + 1]).clip(max=song.bar_lines[bar + 1]).clip(max=tune.end) - 1
     drifted = tune.onset + np.rint(drift[chord] * song.ticks_per_quarter / 60).astype(np.int64)
-    onset = np.where(fixed, tune.onset, drifted.clip(earliest, np.maximum(latest, tune.onset)))
-    following = np.searchsorted(tune.onset, tune.end)
-    end = np.where(fixed, tune.end, np.minimum(tune.end, np.append(onset, song.end)[following]))
-    velocity = np.where(is_kept, tune.velocity, np.clip(tune.velocity + rng.normal(0, 4, len(tune)), 1, 127))
+    drifted = drifted.clip(max=latest).clip(earliest)
+    onset = np.where(fixed, tune.onset, drifted)
+    following = np.append(onset, song.end)[np.searchsorted(tune.onset, tune.end)]
+    end = np.where(fixed | (tune.end < following), tune.end, following)
+    velocity = (tune.velocity + rng.normal(0, 4, len(tune)) * ~is_kept).clip(1, 127)
     played = tune.replaced(onset=onset, duration=np.maximum(end - onset, 1), velocity=velocity)
 
     def loosened(part: Part) -> Part:

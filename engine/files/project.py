@@ -10,15 +10,15 @@ import numpy as np
 
 from melograft.engine.errors import UnreadableProject, UnwritableFile
 from melograft.engine.files.atomic import replacing
+from melograft.engine.files.formats import Format
 from melograft.engine.files.project_checks import check_kept_form, check_project
 from melograft.engine.files.project_codecs import Record
 from melograft.engine.files.project_migrations import VERSION
 from melograft.engine.files.project_schema import KEPT_FORM, PROJECT
 from melograft.engine.files.text import printable
 from melograft.engine.music.project import KeptForm, Project
-from melograft.engine.music.song import Song
 
-PROJECT_SUFFIX = ".melograft"
+PROJECT_SUFFIX = Format.PROJECT.suffix
 MOST_BYTES = 256 * 2**20  # unpacked; about ten million notes
 
 
@@ -34,14 +34,6 @@ def write_project(project: Project, path: str | Path) -> None:
 
 def read_project(path: str | Path) -> Project:
     return _read("project", PROJECT, check_project, Path(path))
-
-
-def song_to_export(path: str | Path) -> Song:
-    """The song or take that was shown when the project was saved, as it was heard."""
-    project = read_project(path)
-    if not (piece := project.piece(project.shown)):
-        raise UnreadableProject(f"{printable(Path(path).name)} has no song in it.")
-    return piece.mixed.song
 
 
 def write_form(form: KeptForm, path: Path) -> None:

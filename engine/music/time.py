@@ -83,7 +83,7 @@ class Timeline:
         """The start of every bar that begins before `end`, then the end of the last one."""
         spans = self._metre_spans(end)
         starts = np.concatenate([np.arange(a, b, metre.bar_ticks(self.ticks_per_quarter)) for a, b, metre in spans])
-        full = starts[-1] + spans[-1][2].bar_ticks(self.ticks_per_quarter)
+        full = int(starts[-1]) + spans[-1][2].bar_ticks(self.ticks_per_quarter)
         return np.append(starts, min([full, *(change.tick for change in self.metres if change.tick > starts[-1])]))
 
     def seconds_at(self, tick: ArrayLike) -> Floats:

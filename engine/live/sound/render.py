@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from melograft.engine.errors import UnwritableFile
 from melograft.engine.files.atomic import replacing
+from melograft.engine.files.formats import Format
 from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.sound.installed import usual_soundfont
 from melograft.engine.live.sound.playback import Playback
@@ -27,6 +28,7 @@ def render_wav(
     song: Song, path: str | Path, soundfont: Path | None = None, progress: Callable[[float], None] | None = None
 ) -> None:
     """16-bit stereo. `progress` is told the share done; if it raises, the file is left as it was."""
+    Format.WAV.require(path)
     schedule = Schedule.of(song)
     seconds = float(song.timeline.seconds_at(schedule.end))
     if seconds > MOST_HOURS * 3600:

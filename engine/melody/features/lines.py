@@ -18,7 +18,7 @@ def changes(values: Ints | Floats) -> Flags:
 def count_alike(keys: Ints | Floats) -> Ints:
     """How many rows have each row's key."""
     _, group, count = np.unique(keys, return_inverse=True, return_counts=True)
-    return count[group]
+    return np.asarray(count[group])
 
 
 def strides(count: int, size: int) -> Ints:

@@ -20,7 +20,8 @@ def passages_of(bars: Ints, source_lines: Ints, lines: Ints, beat: int) -> list[
     passages: list[Passage] = []
     for index, bar in enumerate(bars.tolist()):
         tick, stop = lines[index : index + 2].tolist()
-        for start, end in _fitted(*source_lines[bar : bar + 2].tolist(), stop - tick, beat, index) if bar >= 0 else ():
+        first, last = source_lines[[bar, bar + 1]].tolist()
+        for start, end in _fitted(first, last, stop - tick, beat, index) if bar >= 0 else ():
             if passages and passages[-1][1:] == (start, tick - start):
                 passages[-1] = passages[-1]._replace(end=end)
             else:

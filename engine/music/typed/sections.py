@@ -24,7 +24,7 @@ def parse_form(text: str) -> Form:
         return form
     sections = sections_of(lines)
     numbered, letters = _numbered_names(sections), _letters(sections)
-    labels, lengths, roles = [], [], []
+    labels, lengths, roles = list[str](), [], []
     had: dict[Kind | str, int] = {}  # a section that returns with no length is as long as it was
     for section in sections:
         letter = letters[section.name]

@@ -13,7 +13,7 @@ from melograft.engine.editing import corrections, takes
 from melograft.engine.errors import UnreadableProject
 from melograft.engine.files import project as files
 from melograft.engine.files.midi_out import write_midi
-from melograft.engine.files.project import read_project, song_to_export, write_project
+from melograft.engine.files.project import read_project, write_project
 from melograft.engine.files.project_migrations import VERSION
 from melograft.engine.files.shelf import Shelf
 from melograft.engine.music.controls import BEND
@@ -121,11 +121,6 @@ def test_numerals_altered_chords_and_roles_are_saved(tmp_path):
     reference, brief = KeptForm("Pop", parse_form("pop")), Brief(chords=parse_chords("i VI13 III"))
     write_project(project := Project((song,), 1, None, reference, brief=brief), tmp_path / "a.melograft")
     assert read_project(tmp_path / "a.melograft") == project
-
-
-def test_export_gives_the_shown_take_as_it_was_heard():
-    song = song_to_export(VERSION_1)
-    assert (song.title, [len(part.notes) for part in song.parts]) == ("Little - Take 1", [12, 0])
 
 
 def test_a_newer_version_asks_for_an_update(tmp_path):

@@ -32,7 +32,7 @@ def arranged(title: str, lead: LeadSheet, content: Sheet, brief: Brief) -> Sheet
     band = [] if replaces_band(brief) else backing(band_of(content), lead, own=True)
     band = _filled_out(band, lead, brief)
     lines = np.maximum(lead.grid.lines, 0).tolist()
-    bar = np.searchsorted(lines, tune.onset + lead.timeline.ticks_per_quarter // 8, "right")
+    bar = np.searchsorted(lines, tune.onset + lead.timeline.early_ticks, "right")
     singer = _singer(content)
     controls = tune_controls(singer, tune, ~np.isin(bar, bar[tune.id == NEW]))
     parts = replace(singer, name=MELODY_NAME, notes=tune, controls=controls), _chords(harmony, band), *band
@@ -59,7 +59,7 @@ def completed(sheet: Sheet, lead: LeadSheet, brief: Brief) -> Sheet:
     parts, next_id = [melody, *(blocks or [_chords(lead.harmony, band)]), *band], song.next_id
     for index, part in enumerate(parts):
         if not any(part is kept for kept in (melody, *blocks, *own)):
-            parts[index], next_id = replace(part, notes=part.notes.numbered(next_id)), next_id + len(part.notes)
+            parts[index], next_id = part.numbered(next_id), next_id + len(part.notes)
     song = replace(song, parts=_on_tracks(tuple(parts)), notices=())
     sheet = replace(sheet, song=song, melody=_first_part(song))
     return sheet if len(song.markers) > song.lead_in else marked(sheet)

@@ -87,7 +87,7 @@ class _Playing:
         table, controls = part.notes.table.copy(), part.controls.table.copy()
         table[:, 0], controls[:, 0] = self._scaled(table[:, 0]), self._scaled(controls[:, 0])
         table[:, 1] = 1 if part.drums else np.maximum(self._scaled(part.notes.end) - table[:, 0], 1)
-        table, rows = laid(table, passages, self.quarter // 10, self.quarter // 2)
+        table, rows = laid(table, passages, self.lead.timeline.early_ticks, self.quarter // 2)
         if self.swings[0] != self.swings[1]:
             onset, end = (swung(x, lines, self.beat, *self.swings) for x in (table[:, 0], table[:, 0] + table[:, 1]))
             table[:, 0], table[:, 1] = onset, np.maximum(end - onset, 1)
@@ -127,7 +127,7 @@ class _Playing:
 
     def _ended(self, notes: Notes, part: Part) -> Notes:
         """Whoever is still playing strikes the last chord together, and holds it."""
-        tick, end, early = self.last_chord, int(self.lead.grid.lines[-1]), self.quarter // 10
+        tick, end, early = self.last_chord, int(self.lead.grid.lines[-1]), self.lead.timeline.early_ticks
         if tick >= end:
             return notes
         before = notes.starting_in(0, tick - early)
@@ -150,7 +150,7 @@ class _Playing:
         return ticks if self.scale == 1 else np.rint(ticks * self.scale).astype(np.int64)
 
     def _bar(self, ticks: Ints | int) -> Ints:
-        return np.asarray(np.searchsorted(self.lead.grid.lines[1:-1], ticks + self.quarter // 10, "right"))
+        return np.asarray(np.searchsorted(self.lead.grid.lines[1:-1], ticks + self.lead.timeline.early_ticks, "right"))
 
 
 def _is_kit(part: Part) -> bool:
@@ -190,6 +190,8 @@ def _hook(lead: LeadSheet, turns: list[Turn], last_chord: int) -> Part:
     bars = np.hstack([np.resize(hook.span if turn.wants_hook else SILENT, len(turn.span)) for turn in turns])
     bars[np.searchsorted(lines[1:-1], lead.tune.onset, "right")] = SILENT
     passages = passages_of(bars, lines, lines, quarter)
-    notes = Notes(laid(lead.tune.table, passages, quarter // 10, quarter // 2)[0]).starting_in(0, last_chord + 1)
+    notes = Notes(laid(lead.tune.table, passages, lead.timeline.early_ticks, quarter // 2)[0]).starting_in(
+        0, last_chord + 1
+    )
     moves = ChordMoves(tuple(_laid_chords(lead.harmony, passages, 1, lines)), lead.harmony, Notes(), quarter)
     return replace(part, notes=without_overlaps(moves.moved(notes, part)).replaced(velocity=_HOOK_VELOCITY))

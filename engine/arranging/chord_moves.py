@@ -11,6 +11,7 @@ from melograft.engine.music.harmony import Chord, ChordSpan, Harmony, Key
 from melograft.engine.music.notes import Ints, Notes, folded
 from melograft.engine.music.rekey import nearest_interval
 from melograft.engine.music.song import Part
+from melograft.engine.music.time import EARLY_QUARTERS
 
 _POWER_GUITARS, _LEFT_HAND, _LOWEST_BASS, _REACH = (28, 29, 30), 50, 28, 5
 # Intervals by how much a chord needs them when a bass has its root: thirds, sevenths, then colours.
@@ -57,7 +58,7 @@ class ChordMoves:
         return Notes(table[table[:, 2] >= 0])
 
     def _grinds(self, pitch: Ints, onset: Ints) -> np.ndarray:
-        sung = np.searchsorted(self.tune.onset, onset + self.quarter // 8, "right")
+        sung = np.searchsorted(self.tune.onset, onset + EARLY_QUARTERS * self.quarter, "right")
         end, tone = (np.append(0, column)[sung] for column in (self.tune.end, self.tune.pitch))
         return np.asarray((end > onset) & np.isin((pitch - tone) % 12, (1, 11)))
 

@@ -38,7 +38,7 @@ def fitting_pattern(lead: LeadSheet) -> Pattern:
     if bpm < _SLOW:
         return Pattern.BALLAD
     quarter = lead.timeline.ticks_per_quarter
-    phase = (lead.tune.onset + quarter // 8) % quarter
+    phase = (lead.tune.onset + lead.timeline.early_ticks) % quarter
     pushed = (phase > quarter // 4) & (np.diff(lead.tune.onset, append=0) + phase > 1.25 * quarter)
     if pushed.mean() < 0.03:
         return Pattern.FOLK

@@ -55,7 +55,7 @@ def without_part(piece: Piece, index: int) -> Piece:
 def with_harmony(piece: Piece, bars: range, above: bool) -> Piece:
     """A second voice for those bars and their pickup. Asking again for other bars adds to the same part."""
     sheet, name = piece.sheet, "Harmony above" if above else "Harmony below"
-    start, end = (tick - sheet.song.ticks_per_quarter // 10 for tick in sheet.sung_ticks(bars))
+    start, end = (tick - sheet.song.timeline.early_ticks for tick in sheet.sung_ticks(bars))
     voice = second_voice(sheet.top_line, sheet.harmony, sheet.song.ticks_per_quarter, above).starting_in(start, end)
     if not len(voice):
         raise NoMelody(f"There is no tune in {piece.bars_name(bars)} to harmonise.")

@@ -2,6 +2,7 @@
 
 The usual song is the unnamed test song of median file size, up to bar 100. The clip is four bars from the middle of
 its tune, and the large song is the usual one ten times over, so that the columns show how each cost grows.
+A ratio is over the nearest baseline above it, in the same column.
 """
 
 import subprocess
@@ -19,16 +20,17 @@ from melograft.engine.music.notes import Notes
 
 COMMANDS = {
     "Baseline: mido loads the file": ["-c", "import mido, sys; mido.MidiFile(sys.argv[1])", "{song}"],
-    "Baseline: importing torch": ["-c", "import torch"],
     "`--help`": ["-m", "melograft", "--help"],
-    "`export`": ["-m", "melograft", "export", "{song}", "-o", "{out}"],
+    "`export`": ["-m", "melograft", "export", "{song}", "-o", "{out}.mid"],
     "`find`": ["-m", "melograft", "find", "{song}"],
-    "`extract`": ["-m", "melograft", "extract", "{song}", "-o", "{out}"],
-    "`analyse`": ["-m", "melograft", "analyse", "{song}"],
-    "`graft --form AABA`": ["-m", "melograft", "graft", "{song}", "--form", "AABA", "-o", "{out}"],
-    "`vary`": ["-m", "melograft", "vary", "{song}", "-o", "{out}"],
+    "`extract`": ["-m", "melograft", "extract", "{song}", "-o", "{out}.mid"],
     "`render`": ["-m", "melograft", "render", "{song}", "-o", "{out}.wav"],
+    "Baseline: importing torch": ["-c", "import torch"],
+    "`analyse`": ["-m", "melograft", "analyse", "{song}"],
+    "`graft --form AABA`": ["-m", "melograft", "graft", "{song}", "--form", "AABA", "-o", "{out}.mid"],
+    "`vary`": ["-m", "melograft", "vary", "{song}", "-o", "{out}.mid"],
 }
+CALLS = 3
 
 
 def repeated(song, times):
@@ -72,29 +74,52 @@ def calls(path, out):
     return {
         "Baseline: mido loads": lambda: mido.MidiFile(path),
         "`read_midi`": lambda: melograft.read_midi(path),
-        "Baseline: mido saves": lambda: theirs.save(out),
-        "`write_midi`": lambda: melograft.write_midi(song, out),
         "`find_melody`": lambda: melograft.find_melody(song),
         "`analyse`": lambda: melograft.analyse(song),
         "`graft` onto AABA": lambda: next(melograft.graft(sheet, form)),
+        "Baseline: mido saves": lambda: theirs.save(out),
+        "`write_midi`": lambda: melograft.write_midi(song, out),
     }
+
+
+def two_figures(number):
+    return float(f"{number:.2g}")
+
+
+def print_table(title, sizes, rows):
+    """A row is a name, and for each size its seconds and their wording."""
+    print(f"| {title} | {sizes} |\n|---|---|---|---|")
+    for name, runs in rows:
+        if is_baseline := name.startswith("Baseline"):
+            baselines = [seconds for seconds, _ in runs]
+        cells = (
+            words if is_baseline else f"**{two_figures(seconds / baseline):g}×** {words}"
+            for (seconds, words), baseline in zip(runs, baselines, strict=True)
+        )
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    print()
+
+
+def time_command(words, path):
+    seconds, peak, status = cold([word.format(song=path, out=path.with_name("out")) for word in words])
+    assert not status, f"{words} failed on the {path.stem} song"
+    return seconds, f"{seconds:.2f} s, {peak:.0f} MB"
+
+
+def time_call(call):
+    seconds = min(timeit.repeat(call, number=1, repeat=CALLS))
+    return seconds, f"{seconds * 1000:,.1f} ms"
 
 
 def main(data):
     with tempfile.TemporaryDirectory() as folder:
-        paths, out = list(three_sizes(data, Path(folder))), Path(folder, "out.mid")
+        paths = list(three_sizes(data, Path(folder)))
         songs = map(melograft.read_midi, paths)
         sizes = " | ".join(f"{s.bar_count} bars, {sum(len(part.notes) for part in s.parts):,} notes" for s in songs)
-        print(f"| Command, from a cold start | {sizes} |\n|---|---|---|---|")
-        for name, words in COMMANDS.items():
-            runs = [cold([word.format(song=path, out=out) for word in words]) for path in paths]
-            cells = ("refused" if status else f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak, status in runs)
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
-        print(f"\n| Call, warm | {sizes} |\n|---|---|---|---|")
-        columns = [calls(path, out) for path in paths]
-        for name in columns[0]:
-            best = (min(timeit.repeat(column[name], number=1, repeat=3)) for column in columns)
-            print(f"| {name} | {' | '.join(f'{seconds * 1000:,.1f} ms' for seconds in best)} |", flush=True)
+        rows = ((name, [time_command(words, path) for path in paths]) for name, words in COMMANDS.items())
+        print_table("Command, from a cold start", sizes, rows)
+        columns = [calls(path, Path(folder, "out.mid")) for path in paths]
+        print_table("Call, warm", sizes, ((name, [time_call(each[name]) for each in columns]) for name in columns[0]))
 
 
 if __name__ == "__main__":

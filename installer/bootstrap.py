@@ -38,7 +38,7 @@ APT_PACKAGES = """
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0 libglib2.0-0
 """
-APT_PACKAGES_FOR = {"test": "jackd2 midicsv xdotool xvfb", "bundle": "binutils"}
+APT_PACKAGES_FOR = {"test": "jackd2 midicsv musescore3 xdotool xvfb", "bundle": "binutils"}
 # Left alone, the build takes any gcc on Windows, and fails on a Mac that has JACK.
 RTMIDI_OPTIONS = {"win32": ["-Csetup-args=--vsenv"], "darwin": ["-Csetup-args=-Djack=false"]}
 SOUNDFONT = (

@@ -99,18 +99,17 @@ def render(file: SongFile, outputs: list[Output]) -> Files:
     return tuple(output.path for output in outputs)
 
 
-def copy(file: SongFile, output: Output, *, notes_only: bool = False, key: Key | None = None) -> None:
+def copy(file: SongFile, output: Output, *, notes_only: bool = False, key: Key | None = None) -> list[str]:
+    """Returns what the user should know of the file."""
     if key:
         sheet = file.sheet if output.format is Format.PROJECT else file.lead_sheet
         if not output.format.notated and output.format is not Format.PROJECT:
             sheet = replace(sheet, song=file.mixed)
-        output.write(transposed_to(sheet, key), notes_only=notes_only)
-    elif output.format is Format.PROJECT:
+        return output.write(transposed_to(sheet, key), notes_only=notes_only)
+    if output.format is Format.PROJECT:
         output.write_project(file.project)
-    elif output.format.notated:
-        output.write(file.lead_sheet)
-    else:
-        output.write(file.mixed, notes_only=notes_only)
+        return []
+    return output.write(file.lead_sheet if output.format.notated else file.mixed, notes_only=notes_only)
 
 
 def _candidates(file: SongFile, outputs: list[Output]) -> tuple[Candidate, ...]:

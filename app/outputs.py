@@ -15,7 +15,7 @@ from melograft.engine.notation.paper import Paper
 from melograft.receipts import is_as_written, keep_receipt
 lazy from melograft.engine.analysis.sheet import analyse
 lazy from melograft.engine.files.export import exported_song, transposed_to
-lazy from melograft.engine.files.midi_out import write_midi
+lazy from melograft.engine.files.midi_out import export_notices, write_midi
 lazy from melograft.engine.files.project import write_project
 lazy from melograft.engine.live.sound.render import render_wav
 lazy from melograft.engine.music.project import Piece, Project
@@ -72,24 +72,26 @@ class Output:
                 "Move it, or write elsewhere."
             )
 
-    def write(self, music: Song | Sheet, *, notes_only: bool = False) -> None:
+    def write(self, music: Song | Sheet, *, notes_only: bool = False) -> list[str]:
+        """Returns what the user should know of the file."""
         if self.format is Format.PROJECT:
             piece = Piece.unread(1, music.song if isinstance(music, Sheet) else music)
             if isinstance(music, Sheet):
                 piece = replace(piece, sheet=music, pending=frozenset())
             self.write_project(Project((piece,)).showing(piece.id))
-            return
+            return []
         if self.format.notated:
             sheet = _sheet_of(music)
             with self._writing():
                 write_notation(sheet, self.path, self.paper)
-            return
+            return []
         song = exported_song(music) if isinstance(music, Sheet) else music
         with self._writing():
             if self.format is Format.WAV:
                 render_wav(song, self.path)
             else:
                 write_midi(song, self.path, notes_only=notes_only)
+        return export_notices(song, notes_only=notes_only) if self.format is Format.MIDI else []
 
     def write_project(self, project: Project) -> None:
         with self._writing():

@@ -1,7 +1,8 @@
 """The one way in for a file that a command is given. What a project or a score says outranks the models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import melograft
@@ -12,6 +13,7 @@ from melograft.engine.files.text import printable
 from melograft.engine.music.sheet import Melody, Sheet
 from melograft.engine.music.song import Song
 lazy from melograft.engine.editing.corrections import with_melody
+lazy from melograft.engine.editing.parts import switched
 lazy from melograft.engine.editing.reading import next_detections, with_detected
 lazy from melograft.engine.files.opening import read_piece
 lazy from melograft.engine.files.project import read_project
@@ -30,17 +32,31 @@ def read_sheet(path: str | Path) -> Sheet:
     return open_file(Path(path)).sheet
 
 
-def open_file(path: Path, part: int | None = None) -> SongFile:
-    """`part` has the melody, and counts from 1 as `analyse` lists them."""
-    if Format.MUSICXML.matches(path):
-        score = read_piece(path)
-        return _Score(path, score.song, part, score, Project((score,)).showing(score.id))
-    if not Format.PROJECT.matches(path):
-        return SongFile(path, read_midi(path), part)
-    project = read_project(path)
+def open_file(path: Path, part: int | None = None, drums: Sequence[int] = (), pitched: Sequence[int] = ()) -> SongFile:
+    """`part` has the melody, `drums` and `pitched` overrule the reader, and all count from 1 as `analyse` does."""
+    if not (Format.PROJECT.matches(path) or Format.MUSICXML.matches(path)):
+        song = read_midi(path)
+        kinds = _kinds(song, drums, pitched)
+        parts = tuple(each.switched(kinds.get(index, each.drums)) for index, each in enumerate(song.parts))
+        return SongFile(path, replace(song, parts=parts), part)
+    is_score = Format.MUSICXML.matches(path)
+    project = Project((score := read_piece(path),)).showing(score.id) if is_score else read_project(path)
     if not (piece := project.piece(project.shown)):
         raise UnreadableProject(f"{printable(path.name)} has no song in it.")
-    return _Saved(path, replace(piece.song, title=piece.full_title), part, piece, project)
+    for index, is_drums in _kinds(piece.song, drums, pitched).items():
+        piece = switched(piece, index, is_drums)
+        project = project.changed(piece.id, partial(switched, index=index, drums=is_drums))
+    return (_Score if is_score else _Saved)(path, replace(piece.song, title=piece.full_title), part, piece, project)
+
+
+def _kinds(song: Song, drums: Sequence[int], pitched: Sequence[int]) -> dict[int, bool]:
+    """Whether it is drums, by the index of each part that was named."""
+    for number in (*drums, *pitched):
+        if not 1 <= number <= len(song.parts):
+            raise InvalidInput(f"{song.title} has no part {number}; `melograft analyse` lists its parts.")
+        if number in drums and number in pitched:
+            raise InvalidInput(f"Part {number} cannot be both drums and pitched.")
+    return {number - 1: number in drums for number in (*drums, *pitched)}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from melograft.cli.output import checked_outputs
-from melograft.cli.terminal import PartOption, opened, say
+from melograft.cli.terminal import DrumsOption, PartOption, PitchedOption, opened, say, say_written
 from melograft.cli.writing import Target
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.formats import Format
@@ -22,16 +22,18 @@ def arrange(
     ],
     output: Target,
     part: PartOption = None,
+    drums: DrumsOption = None,
+    pitched: PitchedOption = None,
 ) -> None:
     """Lay a song's own sections in another order, and write nothing new."""
     (target,) = checked_outputs("arrange", [file], output, suffix=Format.MIDI.suffix)
-    piece = opened(file, part).piece
+    piece = opened(file, part, drums, pitched).piece
     try:
         piece = in_order(piece, order)
     except InvalidInput as error:
         raise InvalidInput(f"{file.name}: {error}") from error
     if target.format is Format.PROJECT:
         target.write_project(Project((replace(piece, lineage=None),)).showing(piece.id))
+        say(str(target.path))
     else:
-        target.write(piece.mixed)
-    say(str(target.path))
+        say_written(target.path, target.write(piece.mixed))

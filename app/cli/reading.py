@@ -10,7 +10,7 @@ import typer
 
 import melograft
 from melograft.cli.bars import file_phrases
-from melograft.cli.terminal import PartOption, follow, opened, say
+from melograft.cli.terminal import DrumsOption, PartOption, PitchedOption, follow, opened, say
 from melograft.collection import Candidate, Outcome
 from melograft.engine.music.instruments import part_name
 from melograft.engine.music.sheet import Sheet
@@ -31,9 +31,11 @@ def analyse(
     file: Annotated[Path, typer.Argument(help="A MIDI, MusicXML or project file.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     part: PartOption = None,
+    drums: DrumsOption = None,
+    pitched: PitchedOption = None,
 ) -> None:
     """Show a song's parts, key, chords, phrases and their roles."""
-    source = opened(file, part)
+    source = opened(file, part, drums, pitched)
     song, sheet = source.song, source.sheet
     if as_json:
         say(json.dumps(_as_object(song, sheet)))

@@ -12,7 +12,7 @@ import typer
 import melograft
 from melograft.cli.bars import sheet_bars
 from melograft.cli.output import checked_outputs
-from melograft.cli.terminal import PartOption, opened, say, warn
+from melograft.cli.terminal import DrumsOption, PartOption, PitchedOption, opened, say, say_written, warn
 from melograft.engine.errors import InvalidInput, NoMelody
 from melograft.engine.files.formats import Format
 from melograft.engine.generation.plan.request import chords_or_source
@@ -23,6 +23,7 @@ from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, ChordSource, Locks, Numerals, Pattern, Progression
 from melograft.engine.music.typed import parse_bars, parse_form, parse_key, parse_pitch_range
 from melograft.outputs import Output
+from melograft.song_file import SongFile
 lazy from melograft.engine.editing.takes import as_song
 lazy from melograft.engine.jobs.batches import Batch, piece_for
 lazy from melograft.engine.music.project import Piece, Project
@@ -69,6 +70,8 @@ def graft(
     band: Lender = None,
     humanise: Humanise = False,
     part: PartOption = None,
+    drums: DrumsOption = None,
+    pitched: PitchedOption = None,
     form_part: Annotated[int | None, _text("--form-part", "N", "The same for the reference.")] = None,
     explain: Explain = False,
 ) -> None:
@@ -77,13 +80,13 @@ def graft(
     wishes = _Wishes.typed(chords, key, pitch_range)
     reference: Sheet | Form
     if os.path.isfile(form) or re.search(r"\.\w{2,}$|^[~.]*[/\\]", form):
-        source = _Source.opened(content, part, bars)
-        reference = _Source.opened(Path(form), form_part, form_bars).sheet
+        source = _Source.of(opened(content, part, drums, pitched), bars)
+        reference = _Source.of(opened(Path(form), form_part), form_bars).sheet
     else:
         if form_part is not None:
             raise InvalidInput("A typed form has no parts. Give --form a song, or leave out --form-part.")
         reference = _typed_form(form, form_bars, wishes.chords)
-        source = _Source.opened(content, part, bars)
+        source = _Source.of(opened(content, part, drums, pitched), bars)
     brief = wishes.brief(source.sheet, freedom, pattern, band, humanise)
     job = partial(melograft.graft, source.sheet, reference, brief, seed, count)
     recipe = f"{source.song.title} in the form of {reference if isinstance(reference, Form) else reference.song.title}"
@@ -113,6 +116,8 @@ def vary(
     band: Lender = None,
     humanise: Humanise = False,
     part: PartOption = None,
+    drums: DrumsOption = None,
+    pitched: PitchedOption = None,
     explain: Explain = False,
 ) -> None:
     """New material in the same form, or the same tune over other chords."""
@@ -122,7 +127,7 @@ def vary(
         raise InvalidInput("vary has no reference to take chords from. Type the chords, or use graft.")
     if only and band:
         raise InvalidInput("--only leaves the band as it is, so it cannot be given with --band.")
-    source = _Source.opened(file, part, bars)
+    source = _Source.of(opened(file, part, drums, pitched), bars)
     locks = Locks(source.notes(lock_notes), source.bars(lock), source.bars(keep_rhythm), source.bars(keep_pitches))
     if freedom is None:
         freedom = 0 if (chords or key or band) and not only else Brief.freedom
@@ -169,15 +174,14 @@ class _Source:
     sheet: Sheet
 
     @classmethod
-    def opened(cls, path: Path, part: int | None, bars: str | None) -> _Source:
-        file = opened(path, part)
+    def of(cls, file: SongFile, bars: str | None) -> _Source:
         file.require_melody()
         song, whole = file.song, file.sheet
         chosen = range(whole.song.bar_count) if bars is None else sheet_bars(bars, song, whole)
         sheet = whole if bars is None else whole.excerpt(chosen)
         chosen = range(chosen.stop - sheet.song.bar_count, chosen.stop)  # with the bar of its pickup
         if not len(sheet.tune):
-            raise NoMelody(f"{path.name} has no melody in bars {bars}.")
+            raise NoMelody(f"{file.path.name} has no melody in bars {bars}.")
         return cls(song, replace(as_song(file.piece, 1), locks=Locks()), whole, chosen, sheet)
 
     def bars(self, typed: str) -> frozenset[int]:
@@ -236,8 +240,7 @@ def _write(batch: Batch, outputs: list[Output], count: int, explain: bool) -> No
         if as_project:
             project = project.added(piece)
         else:
-            outputs[made].write(piece.mixed)
-            say(str(outputs[made].path))
+            say_written(outputs[made].path, outputs[made].write(piece.mixed))
         made += 1
         if explain:
             _explain(piece)

@@ -1,7 +1,7 @@
 """Results go to standard output, and all else to standard error. Text from a file never acts on the terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, TextIO
 
@@ -16,6 +16,12 @@ from melograft.song_file import SongFile, open_file
 PartOption = Annotated[
     int | None, typer.Option("--part", metavar="N", help="Take the melody from this part, as `analyse` numbers them.")
 ]
+DrumsOption = Annotated[
+    list[int] | None, typer.Option("--drums", metavar="N", help="This part is drums. May be given again.")
+]
+PitchedOption = Annotated[
+    list[int] | None, typer.Option("--pitched", metavar="N", help="This part is not drums. May be given again.")
+]
 
 
 def say(*lines: str) -> None:
@@ -26,18 +32,25 @@ def warn(*lines: str) -> None:
     _write(sys.stderr, lines)
 
 
-def opened(path: Path, part: int | None = None) -> SongFile:
+def opened(
+    path: Path, part: int | None = None, drums: list[int] | None = None, pitched: list[int] | None = None
+) -> SongFile:
     """The file, after saying what had to be repaired."""
-    file = open_file(path, part)
-    _warn_of_repairs(path, file.song.notices)
+    file = open_file(path, part, drums or (), pitched or ())
+    _warn_about(path, file.song.notices)
     return file
+
+
+def say_written(path: Path, notices: Sequence[str]) -> None:
+    say(str(path))
+    _warn_about(path, notices)
 
 
 def follow[Result](run: Run[Result], doing: str, report: Callable[[Outcome[Result]], None]) -> None:
     """Report each outcome as it comes, and exit with 1 at the end if any file failed."""
     failed = False
     for outcome in _with_progress(run, doing):
-        _warn_of_repairs(outcome.path, outcome.notices)
+        _warn_about(outcome.path, outcome.notices)
         if outcome.error:
             warn(outcome.error)
             failed = True
@@ -56,7 +69,7 @@ def _with_progress[Result](run: Run[Result], doing: str) -> Iterator[Outcome[Res
         yield from progress.track(run, len(run), description=doing)
 
 
-def _warn_of_repairs(path: Path, notices: tuple[str, ...]) -> None:
+def _warn_about(path: Path, notices: Sequence[str]) -> None:
     warn(*(f"{path}: {notice}" for notice in notices))
 
 

@@ -10,7 +10,7 @@ import typer
 import melograft
 from melograft import collection
 from melograft.cli.output import checked_outputs, is_folder
-from melograft.cli.terminal import PartOption, follow, opened, say
+from melograft.cli.terminal import DrumsOption, PartOption, PitchedOption, follow, opened, say, say_written
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.formats import Format
 from melograft.engine.notation.paper import Paper
@@ -24,13 +24,15 @@ Target = Annotated[
 ]
 
 
-def extract(paths: Sources, output: Target, part: PartOption = None) -> None:
+def extract(
+    paths: Sources, output: Target, part: PartOption = None, drums: DrumsOption = None, pitched: PitchedOption = None
+) -> None:
     """Write the melody alone, as one track named Melody."""
-    if _is_many(paths, output, part):
+    if _is_many(paths, output, part is not None or bool(drums or pitched)):
         follow(melograft.extract_all(*paths, into=output), "Extracting melodies", _say_written)
     else:
         outputs = checked_outputs("extract", paths, output, suffix=Format.MIDI.suffix)
-        say(*map(str, collection.extract(opened(paths[0], part), outputs)))
+        say(*map(str, collection.extract(opened(paths[0], part, drums, pitched), outputs)))
 
 
 def export(
@@ -44,6 +46,8 @@ def export(
         Paper | None, typer.Option(case_sensitive=False, help="For a PDF. By default, your country's usual size.")
     ] = None,
     part: PartOption = None,
+    drums: DrumsOption = None,
+    pitched: PitchedOption = None,
 ) -> None:
     """Write a song as clean type 1 MIDI, as a lead sheet (.pdf, .musicxml) or as a chord chart (.txt)."""
     (target,) = checked_outputs("export", [file], output, suffix=Format.MIDI.suffix)
@@ -52,8 +56,8 @@ def export(
     if paper and target.format is not Format.PDF:
         raise InvalidInput(f"--paper is for a PDF, which {output} is not.")
     target, wanted = replace(target, paper=paper), None if key is None else melograft.parse_key(key)
-    collection.copy(opened(file, part), target, notes_only=notes_only, key=wanted)
-    say(str(target.path))
+    notices = collection.copy(opened(file, part, drums, pitched), target, notes_only=notes_only, key=wanted)
+    say_written(target.path, notices)
 
 
 def render(
@@ -61,20 +65,22 @@ def render(
     output: Target,
     pair: Annotated[bool, typer.Option("--pair", help="Also write the melody alone, as NAME-melody.wav.")] = False,
     part: PartOption = None,
+    drums: DrumsOption = None,
+    pitched: PitchedOption = None,
 ) -> None:
     """Write a song as WAV audio. No sound device is needed."""
-    if _is_many(paths, output, part):
+    if _is_many(paths, output, part is not None or bool(drums or pitched)):
         follow(melograft.render_all(*paths, into=output, pair=pair), "Rendering", _say_written)
     else:
         endings = [collection.MELODY_ENDING] if pair else []
         outputs = checked_outputs("render", paths, output, endings, suffix=Format.WAV.suffix)
-        say(*map(str, collection.render(opened(paths[0], part), outputs)))
+        say(*map(str, collection.render(opened(paths[0], part, drums, pitched), outputs)))
 
 
-def _is_many(paths: list[Path], output: str, part: int | None) -> bool:
+def _is_many(paths: list[Path], output: str, names_parts: bool) -> bool:
     many = len(paths) > 1 or os.path.isdir(paths[0])
-    if many and part is not None:
-        raise InvalidInput("--part needs one song, since each song has its own parts.")
+    if many and names_parts:
+        raise InvalidInput("--part, --drums and --pitched need one song, since each song has its own parts.")
     if many and not is_folder(output) and Path(output).suffix[1:2].isalpha():
         raise InvalidInput(f"Several songs cannot go into the one file {output}. Give -o a folder, ending with /.")
     return many

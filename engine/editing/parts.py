@@ -1,4 +1,4 @@
-"""Adding, copying, renaming and deleting a piece's parts."""
+"""Adding, copying, renaming, switching and deleting a piece's parts."""
 
 from dataclasses import replace
 
@@ -34,6 +34,21 @@ def renamed(piece: Piece, index: int, name: str) -> Piece:
     return _with_changed(piece, index, replace(piece.song.parts[index], name=name))
 
 
+def switched(piece: Piece, index: int, drums: bool) -> Piece:
+    """Drums or pitched, whatever the file seemed to say. All that was detected with the other in mind is read again."""
+    part, melody = piece.song.parts[index], piece.sheet.melody
+    if part.drums == drums:
+        return piece
+    piece = _with_changed(piece, index, part.switched(drums))
+    if drums:
+        sung = melody.note_ids - frozenset(part.notes.id.tolist())
+        chances = tuple(chance * (other != index) for other, chance in enumerate(melody.confidences))
+        left = Melody(sung, _main_part(piece.song.parts, sung), chances)
+        corrected = piece.corrected - {Detection.MELODY} if melody.part == index else piece.corrected
+        piece = replace(piece, sheet=replace(piece.sheet, melody=left), corrected=corrected)
+    return piece.outdated(Detection.ECHOES) if piece.lineage else piece.outdated(*Detection)
+
+
 def without_part(piece: Piece, index: int) -> Piece:
     song, melody = piece.song, piece.sheet.melody
     if len(song.parts) == 1:
@@ -44,8 +59,7 @@ def without_part(piece: Piece, index: int) -> Piece:
 
     gone, parts = frozenset(song.parts[index].notes.id.tolist()), others(song.parts)
     sung = melody.note_ids - gone
-    shares = [np.isin(part.notes.id, list(sung)).sum() for part in parts]
-    left = Melody(sung, int(np.argmax(shares)) if sung else None, others(melody.confidences))
+    left = Melody(sung, _main_part(parts, sung), others(melody.confidences))
     sheet = replace(piece.sheet, song=replace(song, parts=parts, least_ticks=song.end), melody=left)
     locks = replace(piece.locks, notes=piece.locks.notes - gone)
     piece = replace(piece, sheet=sheet, mix=Mix(others(piece.mix.strips)), locks=locks)
@@ -65,6 +79,10 @@ def with_harmony(piece: Piece, bars: range, above: bool) -> Piece:
             notes = Notes.joined([others, voice.numbered(sheet.song.next_id)])
             return _with_changed(piece, index, replace(part, notes=notes))
     return with_part(piece, Part(name, voice, _VOICE))
+
+
+def _main_part(parts: tuple[Part, ...], sung: frozenset[int]) -> int | None:
+    return int(np.argmax([np.isin(part.notes.id, list(sung)).sum() for part in parts])) if sung else None
 
 
 def _with_changed(piece: Piece, index: int, part: Part) -> Piece:

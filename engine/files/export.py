@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from melograft.engine.errors import InvalidInput, NoMelody
-from melograft.engine.files.midi_out import write_midi
+from melograft.engine.files.midi_out import export_notices, write_midi
 from melograft.engine.files.text import printable
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.melody_alone import melody_part
@@ -27,8 +27,11 @@ class Export(StrEnum):
     NOTES_ONLY = "notes only"  # every part, with no tempo, programs or controllers
 
 
-def export_midi(sheet: Sheet, path: Path, kind: Export = Export.ARRANGEMENT) -> None:
-    write_midi(exported_song(sheet, kind), path, notes_only=kind == Export.NOTES_ONLY)
+def export_midi(sheet: Sheet, path: Path, kind: Export = Export.ARRANGEMENT) -> list[str]:
+    """Returns what the user should know of the file."""
+    song, notes_only = exported_song(sheet, kind), kind == Export.NOTES_ONLY
+    write_midi(song, path, notes_only=notes_only)
+    return export_notices(song, notes_only=notes_only)
 
 
 def exported_song(sheet: Sheet, kind: Export = Export.ARRANGEMENT) -> Song:
@@ -48,7 +51,9 @@ def transposed_to(sheet: Sheet, key: Key) -> Sheet:
     if key.minor != own.minor:
         same_mode = replace(key, minor=own.minor)
         raise InvalidInput(f"{sheet.song.title} is in {own}, so it cannot be moved to {key}. Try {same_mode}.")
-    return sheet.transposed(nearest_interval(key.tonic - own.tonic))
+    sheet = sheet.transposed(nearest_interval(key.tonic - own.tonic))
+    keys = tuple(span._replace(key=span.key.spelled_like(key)) for span in sheet.harmony.keys)
+    return replace(sheet, harmony=replace(sheet.harmony, keys=keys))
 
 
 def file_name(sheet: Sheet, suffix: str, kind: Export = Export.ARRANGEMENT) -> str:

@@ -15,7 +15,7 @@ from melograft.engine.files.midi_drums import DRUM_CHANNEL, are_drums
 from melograft.engine.files.midi_events import NOTE_OFF, NOTE_ON
 from melograft.engine.files.midi_set_up import GM2_DRUM_BANK, GM2_PITCHED_BANK
 from melograft.engine.music import keyswitches
-from melograft.engine.music.controls import BANK, BANK_FINE, CONTROLLER, PRESSURE, PROGRAM, Control, Controls
+from melograft.engine.music.controls import BANK, CONTROLLER, PRESSURE, PROGRAM, Control, Controls, is_bank
 from melograft.engine.music.notes import Ints
 from melograft.engine.music.song import Part, Song
 lazy from melograft.engine.files import midi_metas  # it loads mido, which the window need not wait for at its start
@@ -81,8 +81,7 @@ def _performance(channels: list[Channel], program: int | None, end: int) -> Ints
     by_channel = []
     for _, number, keys, all_controls, all_switches in channels:
         controls, switches = all_controls.starting_in(0, end + 1).table, all_switches.starting_in(0, end)
-        is_bank = (controls[:, 1] == CONTROLLER) & np.isin(controls[:, 2], (BANK, BANK_FINE))
-        opening = is_bank & (controls[:, 0] <= first_onset)
+        opening = is_bank(controls) & (controls[:, 0] <= first_onset)
         groups = [
             *(_rows(np.minimum(notes.end, end), NOTE_OFF, notes.pitch, 0) for notes in (keys, switches)),
             controls[opening] * (0, 1, 1, 1),

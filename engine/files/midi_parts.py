@@ -12,10 +12,10 @@ from melograft.engine.files.midi_set_up import XG_DRUM_BANK, SetUp
 from melograft.engine.files.midi_voices import Voices
 from melograft.engine.music.controls import (
     BANK,
-    BANK_FINE,
     COARSE_TUNING,
     CONTROLLER,
     Controls,
+    is_bank,
     parameter,
 )
 from melograft.engine.music.song import Part
@@ -34,7 +34,8 @@ def read_parts(events: Events, track_names: dict[int, str]) -> tuple[tuple[Part,
     for part, drums in zip(others, are_drums(others, quarter), strict=True):
         (kits if drums and _declared(part, set_up, quarter) is None else pitched).append(part)
     pitched = with_keyswitches_apart([_shifted(part, set_up.shift(part.channel)) for part in pitched], quarter)
-    parts = sorted([*map(_as_kit, kits), *(part.as_heard() for part in pitched)], key=lambda x: (x.track, x.channel))
+    kits = [replace(part, drums=True, controls=_without_banks(part.controls)) for part in kits]
+    parts = sorted([*kits, *(part.as_heard() for part in pitched)], key=lambda part: (part.track, part.channel))
     notice = f"{voices.hanging} notes never ended" if voices.hanging > 1 else "One note never ended"
     return tuple(parts), [f"{notice}, and had to be cut off."] if voices.hanging else []
 
@@ -54,11 +55,9 @@ def _declared(part: Part, set_up: SetUp, quarter: int) -> bool | None:
     return None
 
 
-def _as_kit(part: Part) -> Part:
-    """Its banks mean drums only beside the system messages, which are not kept."""
-    table = part.controls.table
-    is_bank = (table[:, 1] == CONTROLLER) & ((table[:, 2] == BANK) | (table[:, 2] == BANK_FINE))
-    return replace(part, drums=True, controls=Controls(table[~is_bank]))
+def _without_banks(controls: Controls) -> Controls:
+    """They mean drums only beside the system messages, which are not kept."""
+    return Controls(controls.table[~is_bank(controls.table)])
 
 
 def _shifted(part: Part, semitones: int) -> Part:

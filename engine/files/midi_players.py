@@ -81,8 +81,12 @@ def _hands(parts: list[Part], voices: Voices, quarter: int) -> _Groups:
         (hand, name), (other_hand, other_name) = midi_names.hand(upper.name), midi_names.hand(lower.name)
         named_hands = hand and other_hand and hand != other_hand and name == other_name
         # Notation programs write both staves on one channel, under one name or with none on the second.
-        staves = upper.channel == lower.channel and midi_names.says_piano(name) and lower.name in ("", upper.name)
-        if named_hands or staves and upper.notes.pitch.mean() > lower.notes.pitch.mean() + 5:
+        on_channel = sum(part.channel == upper.channel for part in parts)
+        staves = upper.channel == lower.channel and on_channel == 2 and lower.name in ("", upper.name)
+        if not (named_hands or staves and midi_names.says_piano(name)) or plays_drums(lower.notes, quarter):
+            continue
+        drop = upper.notes.pitch.mean() - lower.notes.pitch.mean()
+        if (abs(drop) if named_hands else drop) > 5:  # "Left" and "Right" in one register are a stereo pair
             taken = lower
             yield [upper, lower], joined([upper, lower], (name.capitalize() or "Piano") if hand else upper.name)
 

@@ -94,6 +94,10 @@ def setting_of(controls: Ints) -> Ints:
     return np.asarray(controls[:, 1] + 256 * controls[:, 2] * (controls[:, 1] == CONTROLLER))
 
 
+def is_bank(table: Ints) -> Flags:
+    return np.asarray((table[:, 1] == CONTROLLER) & ((table[:, 2] == BANK) | (table[:, 2] == BANK_FINE)))
+
+
 def is_parameter(table: Ints) -> Flags:
     return np.asarray((table[:, 1] == CONTROLLER) & np.isin(table[:, 2], PARAMETER_CONTROLLERS))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from melograft.engine.music.controls import Controls
+from melograft.engine.music.controls import Controls, is_bank
 from melograft.engine.music.harmony import Key
 from melograft.engine.music.keyswitches import following
 from melograft.engine.music.note_controls import NoteControls
@@ -47,6 +47,14 @@ class Part:
         """For a part whose notes are still the keys that were struck."""
         notes = self._retuned(1)
         return self if notes is self.notes else replace(self, notes=notes)
+
+    def switched(self, drums: bool) -> Part:
+        """The same keys, taken for drums or for pitches. A bank would contradict that, and is dropped."""
+        if drums == self.drums:
+            return self
+        controls = Controls(self.controls.table[~is_bank(self.controls.table)])
+        plain = replace(self, notes=self.struck, controls=controls, note_controls=NoteControls(), mpe_range=0)
+        return replace(plain, drums=drums).as_heard()
 
     def numbered(self, first_id: int = 0) -> Part:
         notes = self.notes.numbered(first_id)

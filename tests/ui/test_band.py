@@ -49,3 +49,15 @@ def test_a_harmony_is_added_renamed_and_deleted(composer):
     composer.type("Alto")
     composer.right_click(composer.card(parts, "Alto"), "Delete")
     assert len(composer.piece.song.parts) == count
+
+
+def test_a_part_is_switched_to_drums_and_back(composer):
+    parts, tune = composer.window.parts, composer.piece.sheet.tune
+    index = composer.piece.sheet.melody.part
+    name = composer.piece.song.parts[index].name
+    composer.right_click(composer.card(parts, name), "It Is Drums")
+    composer.wait_for_models()
+    assert composer.piece.song.parts[index].drums and composer.piece.sheet.melody.part != index
+    composer.right_click(composer.card(parts, name), "It Is Not Drums")
+    composer.wait_for_models()
+    assert composer.piece.sheet.tune == tune

@@ -68,7 +68,8 @@ class DawHandle(QToolButton):
             path = Path(tempfile.mkdtemp(dir=drags, prefix="")) / file_name(sheet, ".mid", kind)
         except OSError as error:
             raise UnwritableFile(f"Cannot write in {drags}: {error.strerror}.") from error
-        export_midi(sheet, path, kind)
+        for notice in export_midi(sheet, path, kind):
+            self.problem.emit(notice)
         return path
 
 
@@ -111,8 +112,10 @@ class _Exports(QObject):
                 render = partial(render_wav, song, path, read_preferences().soundfont_path)
                 self._background.run(render, lambda _: self._exported(path))
             else:
-                export_midi(sheet, path, kind)
+                notices = export_midi(sheet, path, kind)
                 self._exported(path)
+                for notice in notices:
+                    self._warn(notice)
         except EngineError as error:
             self._warn(str(error))
 

@@ -147,6 +147,7 @@ class PartList(CardList):
             self.command("Mute or Unmute", lambda: self._mute(part)),
             self.command("Solo or Unsolo", lambda: self._solo(part)),
             None,
+            self.command("It Is Drums" if pitched else "It Is Not Drums", lambda: self._switch(part, pitched)),
             self.command("Rename…", lambda: self._ask_for_name(part)),
             self.command("Duplicate", lambda: self._add("Duplicate part", partial(edits.duplicated, index=part))),
             self.command("Delete", lambda: self._delete(part)),
@@ -179,6 +180,9 @@ class PartList(CardList):
         self.session.edit(label, edit)
         if len(self._piece.song.parts) > count:
             self.session.document.choose_part(count)
+
+    def _switch(self, part: int, drums: bool) -> None:
+        self.session.edit("Make drums" if drums else "Make pitched", partial(edits.switched, index=part, drums=drums))
 
     def _delete(self, part: int) -> None:
         self.session.document.choose_part(None)

@@ -98,6 +98,8 @@ SEVERAL_PLAYERS = {
     "an echo": (2, [track("", notes(TUNE), notes([(at + 0.5, *rest) for at, *rest in TUNE], 1))]),
     "a verse each": (2, [track("", notes(TUNE[:12]), notes(TUNE[12:], 1))]),
     "a piano's tune and chords": (2, [track("Melody", notes(TUNE)), track("Piano", notes(KEYS))]),
+    "a piano and nameless drums": (2, [track("Piano", notes(TUNE)), track("", notes(KIT))]),
+    "a stereo pair": (2, [track("Synth Left", notes(TUNE)), track("Synth Right", notes(TUNE))]),
     "MPE in a band": (
         3,
         [track("", ZONE, expressive(TUNE, range(1, 16))), track("", notes(BASS, 2)), track("", notes(KIT, 9))],

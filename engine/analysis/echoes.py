@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from melograft.engine.analysis.timing.slots import placed
+from melograft.engine.analysis.timing.note_grid import placed
 from melograft.engine.music.form import Echo, Relation
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.song import Song

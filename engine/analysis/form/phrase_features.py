@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from melograft.engine.analysis.harmony.written_chords import sound_of
-from melograft.engine.analysis.timing.slots import placed, unit_rows
+from melograft.engine.analysis.timing.note_grid import placed, unit_rows
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.song import Song
@@ -15,7 +15,7 @@ BAR_FEATURES, LIKENESSES = 88, 5
 
 class BarViews(NamedTuple):
     features: Floats  # (bars, BAR_FEATURES)
-    # Vectors as in `timing/slots.py`. Pitches count from the tonic, so that a chorus is the same a step higher.
+    # Vectors as in `timing/note_grid.py`. Pitches count from the tonic, so that a chorus is the same a step higher.
     notes: Floats
     lines: Floats
     shapes: Floats

@@ -14,6 +14,7 @@ from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.song import CHORDS_NAME, Song
 
+_MOST_BEATS = 100_000  # a longer file's chords are sampled more thinly, which bounds the memory
 _KIT = ((35, 36), (38, 40), (37,), (42, 44), (46,), (51, 53, 59), (39, 54), CRASHES, TOMS)  # General MIDI keys
 _FAMILIES = (range(29, 31), range(48, 55), range(56, 68))  # driven guitars, strings and voices, and horns
 
@@ -156,8 +157,9 @@ def _chords(phrases: _Phrases, harmony: Harmony) -> list[Floats]:
     spans = () if harmony.proposed else harmony.chords
     rows = [(start, end, chord.root) for start, end, chord in spans]
     start, end, root = np.array(rows, np.int64).reshape(-1, 3).T
-    quarter = phrases.song.ticks_per_quarter
-    beats = np.arange(quarter // 2, phrases.song.bar_lines[-1], quarter)
+    whole = int(phrases.song.bar_lines[-1])
+    step = max(phrases.song.ticks_per_quarter, whole // _MOST_BEATS)
+    beats = np.arange(step // 2, whole, step)
     span = np.searchsorted(start, beats, "right") - 1
     sounds = beats < np.append(end, 0)[span]
     phrase = phrases.at(beats[sounds])

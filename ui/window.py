@@ -27,6 +27,7 @@ from melograft.ui.commands.viewing import ViewCommands, chosen_theme
 from melograft.ui.dragging import dragged_files
 from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import icon
+from melograft.ui.lead_sheet.commands import LeadSheetCommands
 from melograft.ui.live.daw import DawHandle
 from melograft.ui.live.player import Player
 from melograft.ui.live.transport import TransportBar
@@ -87,6 +88,11 @@ class Window(QMainWindow):
         make = self.generating = GenerateCommands(self, session, jobs, self._form_actions, self.takes)
         play = self.listening = PlayCommands(self, session, editor, self.player, self.transport)
         look = self.viewing = ViewCommands(self, session, jobs, editor, self._settings)
+        paper = self.lead_sheet = LeadSheetCommands(self, session, self._settings, self.files.opened)
+        paper.view.seek_wanted.connect(editor.view.seek_wanted)
+        self.player.moved.connect(paper.view.move_playhead)
+        self.files.menu.insertActions(self.files.exports[-1], paper.exports)
+        look.menu.insertAction(look.numerals, paper.show)
         edit.menu.addAction(edit.command("Deselect", self._back_out, "Esc", needs=Needs.NOTHING))
         for menu in (
             self.files.menu,
@@ -146,10 +152,16 @@ class Window(QMainWindow):
         library.addWidget(column(heading("Parts", tool_button(self.correcting.add_part)), self.parts, self.part_sound))
         library.setSizes([272, 150, 210])
 
-        self.header = Header(self.session, self.editor.view, [look.attention, look.fit, *look.tools])
+        self.header = Header(
+            self.session, self.editor.view, [self.lead_sheet.show, look.attention, look.fit, *look.tools]
+        )
+        beside = QSplitter(childrenCollapsible=False, handleWidth=3)
+        beside.addWidget(self.editor)
+        beside.addWidget(self.lead_sheet.view)
+        beside.setSizes([500, 500])
         self._stage = QStackedWidget()
         self._stage.addWidget(Welcome(self.files.open, self.files.examples))
-        self._stage.addWidget(column(self.header, self.editor))
+        self._stage.addWidget(column(self.header, beside))
         buttons = [
             tool_button(make.starred_only),
             tool_button(make.flip, with_text=True),

@@ -128,8 +128,11 @@ class Document:
         self._become(after, selection)
 
     def add_songs(self, label: str, songs: list[Song], played: Song | None = None) -> None:
-        """The first is shown."""
-        if new := tuple(replace(Piece.unread(self.new_id(), song), played=played) for song in songs):
+        self.add_pieces(label, [replace(Piece.unread(0, song), played=played) for song in songs])
+
+    def add_pieces(self, label: str, pieces: list[Piece]) -> None:
+        """Each gets a new id, and the first is shown."""
+        if new := tuple(replace(piece, id=self.new_id()) for piece in pieces):
             self.apply(label, lambda project: replace(project, pieces=project.pieces + new).showing(new[0].id))
 
     def amend(self, edit: Edit, *, is_work: bool) -> None:

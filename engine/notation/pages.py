@@ -34,8 +34,8 @@ def copy_of(sheet: Sheet) -> Copy:
     return Copy(printable(notation.title), tempo, music)
 
 
-def pdf_of(sheet: Sheet, paper: Paper) -> bytes:
-    copy, (width, height) = copy_of(sheet), paper.size
+def pdf_of(copy: Copy, paper: Paper) -> bytes:
+    width, height = paper.size
     lines = [line.svg for line in engraved(copy.musicxml, width - 2 * _MARGIN)]
     # The song's text goes in as data, so that none of it is taken for markup.
     song = {"title": copy.title, "tempo": copy.tempo, "lines": lines, "typeface": TYPEFACE}

@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from collections.abc import Callable
+from operator import call
 from pathlib import Path
 
 from melograft.engine.files.atomic import replacing
@@ -9,18 +11,18 @@ from melograft.engine.files.formats import Format
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.notation.musicxml import musicxml_of
 from melograft.engine.notation.notating import notate
-from melograft.engine.notation.pages import pdf_of
+from melograft.engine.notation.pages import copy_of, pdf_of
 from melograft.engine.notation.paper import Paper
 lazy from melograft.engine.notation.chord_chart import chord_chart_of
 
 _CONTAINER = '<container><rootfiles><rootfile full-path="score.musicxml"/></rootfiles></container>'
 
 
-def write_notation(sheet: Sheet, path: Path, paper: Paper | None = None) -> None:
-    """The suffix chooses among the formats that are `notated`."""
+def write_notation(sheet: Sheet, path: Path, paper: Paper | None = None, run: Callable[..., bytes] = call) -> None:
+    """The suffix chooses among the formats that are `notated`. `run` may have a PDF typeset in another process."""
     match Format.of(path):
         case Format.PDF:
-            data = pdf_of(sheet, paper or Paper.usual())
+            data = run(pdf_of, copy_of(sheet), paper or Paper.usual())
         case Format.CHART:
             data = chord_chart_of(sheet).encode()
         case _:

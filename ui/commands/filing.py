@@ -14,12 +14,13 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from melograft.engine.editing.project_file import ProjectFile
 from melograft.engine.errors import EngineError
-from melograft.engine.files.midi_in import MIDI_SUFFIXES, read_midi
+from melograft.engine.files.formats import Format
+from melograft.engine.files.opening import SONG_SUFFIXES, read_piece
 from melograft.engine.files.project import PROJECT_SUFFIX
 from melograft.engine.files.text import printable
 from melograft.engine.jobs.queue import JobQueue
+from melograft.engine.music.project import Piece
 from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.song import Song
 from melograft.resources.examples import example_paths
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.live.background import Background
@@ -29,6 +30,7 @@ from melograft.ui.session import Session
 from melograft.ui.storage import Storage, is_project
 from melograft.ui.user import Settings
 from melograft.ui.wording import menu_text
+lazy from melograft.engine.notation.process import apart
 
 Standard = QKeySequence.StandardKey
 _MOST_RECENT, _MOST_PROTECTED = 10, 5000
@@ -44,7 +46,7 @@ class FileCommands(Commands):
         storage = self.storage = Storage(window, session, self._usual_folder)
         storage.leaving.connect(jobs.clear)
         storage.used.connect(self._remember_project)
-        self.reading = 0  # how many sets of MIDI files are on their way
+        self.reading = 0  # how many sets of songs are on their way
         self.busy = False  # with a project's file
         self._closing = False
         self._waiting: list[Callable[[], object]] = []
@@ -56,7 +58,7 @@ class FileCommands(Commands):
         self.recent = QMenu("Open Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         self.exports = export_actions(
-            window, self.mixed, self._opened, session.messages.told.emit, session.messages.warned.emit
+            window, self.mixed, self.opened, session.messages.told.emit, session.messages.warned.emit
         )
         self.menu = QMenu("&File", window)
         fill_menu(
@@ -85,7 +87,7 @@ class FileCommands(Commands):
                 self.document.reset(self.document.project)
 
     def open_paths(self, paths: list[Path]) -> None:
-        """A project takes the place of the open one, and MIDI files join it."""
+        """A project takes the place of the open one, and songs join it."""
         if paths:
             self._in_turn(partial(self._open, paths))
 
@@ -151,7 +153,7 @@ class FileCommands(Commands):
         self.storage.new()
 
     def _open(self, paths: list[Path]) -> None:
-        def arrive(songs: dict[Path, Song | str]) -> None:
+        def arrive(songs: dict[Path, Piece | str]) -> None:
             self.reading -= 1
             self._add_songs(songs)
 
@@ -175,17 +177,17 @@ class FileCommands(Commands):
             self._settings.sync()
             self.storage.open(Path(last))
 
-    def _add_songs(self, outcomes: dict[Path, Song | str]) -> None:
-        songs = {path: song for path, song in outcomes.items() if isinstance(song, Song)}
+    def _add_songs(self, outcomes: dict[Path, Piece | str]) -> None:
+        songs = {path: song for path, song in outcomes.items() if isinstance(song, Piece)}
         for outcome in outcomes.values():
             if isinstance(outcome, str):
                 self.session.messages.warned.emit(outcome)
-        self.document.add_songs("Open", list(songs.values()))
+        self.document.add_pieces("Open", list(songs.values()))
         self._remember([path for path in songs if path not in example_paths()])
 
     def _ask_what_to_open(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in (*MIDI_SUFFIXES, PROJECT_SUFFIX))
-        kinds = f"MIDI files and projects ({patterns});;All files (*)"
+        patterns = " ".join(f"*{suffix}" for suffix in (*SONG_SUFFIXES, PROJECT_SUFFIX))
+        kinds = f"MIDI, MusicXML and projects ({patterns});;All files (*)"
         dialog = QFileDialog(self.window, "Open songs or a project", str(self._usual_folder()), kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         self.open_paths(choose_files(dialog))
@@ -204,7 +206,7 @@ class FileCommands(Commands):
         self._settings.remember("recent", names, _MOST_RECENT)
         self._settings.remember("opened", names, _MOST_PROTECTED)
 
-    def _opened(self) -> list[Path]:
+    def opened(self) -> list[Path]:
         return [*map(Path, self._settings.remembered("opened")), *example_paths()]
 
     def _list_recent(self) -> None:
@@ -215,14 +217,14 @@ class FileCommands(Commands):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
 
-def _read_songs(paths: list[Path]) -> dict[Path, Song | str]:
-    """Each MIDI file's song, or why it has none. One bad file does not stop the rest."""
-    outcomes: dict[Path, Song | str] = {}
+def _read_songs(paths: list[Path]) -> dict[Path, Piece | str]:
+    """Each file's song, or why it has none. One bad file does not stop the rest."""
+    outcomes: dict[Path, Piece | str] = {}
     for path in filterfalse(is_project, paths):
         try:
-            song = read_midi(path)
+            piece = apart(read_piece, path.absolute()) if Format.MUSICXML.matches(path) else read_piece(path)
             only_drums = f"{printable(path.name)} has only drums, so there is no tune to work with."
-            outcomes[path] = only_drums if all(part.drums for part in song.parts) else song
+            outcomes[path] = only_drums if all(part.drums for part in piece.song.parts) else piece
         except EngineError as error:
             outcomes[path] = str(error)
     return outcomes

@@ -13,7 +13,9 @@ class Welcome(QWidget):
         super().__init__()
         emblem = QLabel()
         emblem.setPixmap(icon("melograft").pixmap(QSize(72, 72), self.devicePixelRatioF()))
-        advice = label("Drop MIDI files here, or play a few bars on your keyboard and press Capture.", "dim")
+        advice = label(
+            "Drop MIDI or MusicXML files here, or play a few bars on your keyboard and press Capture.", "dim"
+        )
         buttons = push_button(open_files, "Open MIDI files…"), push_button(add_examples, "Add the example songs")
         lines = (emblem,), (label("Start with a song", "title"),), (advice,), buttons
         column(None, *(row(None, *line, None) for line in lines), None, spacing=12, on=self)

@@ -1,0 +1,1 @@
+"""The lead sheet beside the roll, and its ways onto paper."""

@@ -2,7 +2,7 @@
 #let song = json(bytes(sys.inputs.song))
 #let tenth = 0.1mm
 
-#set document(title: song.title)
+#set document(title: song.title, date: none)
 #set text(font: song.typeface, size: 10pt)
 #set page(
   width: song.width * tenth,

@@ -9,11 +9,16 @@ from xml.etree.ElementTree import Element
 from melograft.engine.files.musicxml.toolkit import loaded
 
 TYPEFACE = "Inter"
+MARGIN = 30
+SPACING, SPACING_POWER = 0.26, 0.6  # how a note's room grows with its length
 _OPTIONS = {
     "adjustPageHeight": True, "systemMaxPerPage": 1, "breaks": "smart", "breaksSmartSb": 0.0, "header": "none",
-    "footer": "none", "pageMarginLeft": 30, "pageMarginRight": 30, "pageMarginTop": 12, "pageMarginBottom": 12,
-    "spacingStaff": 4, "minLastJustification": 0.5, "smuflTextFont": "none", "svgFormatRaw": True, "lyricSize": 4.3,
-    "lyricTopMinMargin": 3.0, "lyricWordSpace": 1.8, "spacingLinear": 0.3, "xmlIdSeed": 1, "unit": 9.5,
+    "footer": "none", "pageMarginLeft": MARGIN, "pageMarginRight": MARGIN, "pageMarginTop": 12,
+    "pageMarginBottom": 12,
+    "spacingStaff": 4, "minLastJustification": 0.4, "smuflTextFont": "none",
+    "svgFormatRaw": True, "lyricSize": 4.3,
+    "lyricTopMinMargin": 3.0, "lyricWordSpace": 1.8, "spacingLinear": SPACING, "spacingNonLinear": SPACING_POWER,
+    "xmlIdSeed": 1, "unit": 9.5,
 }  # fmt: skip
 # Verovio leaves room for Times, which is narrower than our typeface by this much.
 _TEXT_SCALE = 0.84
@@ -23,6 +28,7 @@ _SIGNS = str.maketrans(
     {"\uea64": "♭", "\uea65": "♮", "\uea66": "♯", "\ue260": "♭", "\ue261": "♮", "\ue262": "♯", "\ueca5": "♩",
      "\uecb7": ".", _FILLER: ""}
 )  # fmt: skip
+_CHORD_HEIGHT = 340
 _SHAPES = ("path", "rect", "ellipse", "polygon", "polyline")
 
 
@@ -60,10 +66,12 @@ def _line(svg: str) -> Line:
     page, shapes = root.find("svg"), root.find("defs")
     assert page is not None
     _, _, width, height = map(float, page.attrib["viewBox"].split())
-    flat = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=page.attrib["viewBox"])
+    margin = _left_of(page[0])
+    top = _move_section_names(page, width - 2 * margin)
+    height -= top
+    flat = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 {top} {width} {height}")
     flat.attrib |= {"width": f"{width / 10}", "height": f"{height / 10}", "font-family": TYPEFACE}
     flat.extend([*([] if shapes is None else [shapes]), *page])
-    margin = _left_of(page[0])
     bars = [_box(group, margin) for group in page.iter("g") if group.get("class") == "measure"]
     for group in flat.iter("g"):
         kind = group.get("class", "")
@@ -75,6 +83,19 @@ def _line(svg: str) -> Line:
             elif element.tag in _SHAPES and "stroke-width" in element.attrib:
                 element.set("stroke", "black")
     return Line(ElementTree.tostring(flat, "unicode"), width / 10, height / 10, bars)
+
+
+def _move_section_names(page: Element, width: float) -> float:
+    """Verovio centres a name on its bar line, even off the page. It goes inside, over the chords. Gives the top."""
+    chords = [float(text.attrib["y"]) - _CHORD_HEIGHT for text in page.iterfind(".//g[@class='harm']/text")]
+    top = 0.0
+    for name in page.iterfind(".//g[@class='reh'][rect]"):
+        box = {side: float(length) for side, length in name.findall("rect")[0].items()}
+        across = max(min(box["x"], width - box["width"]), 0) - box["x"]
+        up = min([0, *(y - box["y"] - box["height"] for y in chords)]) if across else 0
+        name.set("transform", f"translate({across}, {up})")
+        top = min(top, box["y"] + up)
+    return top
 
 
 def _flatten(text: Element, kind: str) -> None:

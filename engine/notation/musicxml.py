@@ -10,6 +10,7 @@ from melograft.engine.music.song import MELODY_NAME
 from melograft.engine.music.time import Metre
 from melograft.engine.notation.barring import QUARTER
 from melograft.engine.notation.chord_kinds import kind_of
+from melograft.engine.notation.line_breaks import line_breaks, section_breaks
 from melograft.engine.notation.notating import Bar, Notation
 from melograft.engine.notation.rhythm import Value
 from melograft.engine.notation.spelling import Name, chord_names, signature_of
@@ -21,24 +22,23 @@ _HEAD = (
 )
 _ACCIDENTALS = {-1: "flat", 0: "natural", 1: "sharp"}
 _SYLLABIC = {(False, False): "single", (False, True): "begin", (True, True): "middle", (True, False): "end"}
-_LEAST_LINE = 3  # bars; a shorter section does not get a line to itself
 
 
-def musicxml_of(notation: Notation) -> str:
+def musicxml_of(notation: Notation, width: int | None = None) -> str:
+    """Each section starts a line. Given the `width` of the lines, it says where all of them start."""
     score = Element("score-partwise", version="4.0")
     _add(SubElement(score, "work"), "work-title", printable(notation.title))
     _add(SubElement(SubElement(score, "identification"), "encoding"), "software", "Melograft")
     entry = SubElement(SubElement(score, "part-list"), "score-part", id="P1")
     _add(entry, "part-name", MELODY_NAME).set("print-object", "no")
     part, bars, writer = SubElement(score, "part", id="P1"), notation.bars, _NoteWriter(notation)
-    line_start = 0
+    breaks = set(line_breaks(notation, width) if width else section_breaks(bars))
     for index, (number, bar) in enumerate(zip(count(0 if bars[0].start else 1), bars, strict=False)):
         measure = SubElement(part, "measure", number=str(number), id=f"bar{bar.index}")
         if bar.start:
             measure.set("implicit", "yes")
-        if bar.section and index - line_start >= _LEAST_LINE and len(bars) - index > 1:
+        if index in breaks:
             SubElement(measure, "print", {"new-system": "yes"})
-            line_start = index
         _add_attributes(measure, notation, bar, bars[index - 1] if index else None)
         if bar.bpm:
             _add_tempo(measure, bar, bar.bpm, None if index else notation.swing)

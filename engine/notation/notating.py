@@ -63,6 +63,8 @@ def notate(sheet: Sheet) -> Notation:
     sections, tempos = section_names(sheet), _tempos(sheet, range(first, last + 1))
     if earlier := [bar for bar in sections if bar < first]:
         sections.setdefault(first, sections[max(earlier)])
+    if opening > lines[first] and first in sections:  # a pickup is no section
+        sections.setdefault(first + 1, sections.pop(first))
 
     def chord_at(place: int) -> Chord | None:
         return changes[places[index - 1]] if (index := bisect_right(places, place)) else None
@@ -113,11 +115,13 @@ def _opening(sheet: Sheet, barring: Barring, notes: list[WrittenNote], bar: int)
     line, next_line = barring.lines[bar : bar + 2]
     played = [int(part.notes.onset[0]) for part in sheet.song.parts if len(part.notes) and not part.drums]
     sung = notes[0].start if notes else next_line
+    if bar < sheet.song.lead_in:  # it is there only for the pickup, whatever the band plays in it
+        played = []
     start = min([sung, *(round((place + 4) // 6 * 6) for place in barring.position(played).tolist())])
     start -= (start - line) % (QUARTER if any(note.start % 3 for note in notes[:4]) else 6)
     is_short = barring.ticks[bar] < 0
     unaccompanied = any(span.start >= barring.ticks[bar + 1] for span in sheet.harmony.chords[:1])
-    late = 2 * start >= line + next_line or sheet.opens_with_pickup or unaccompanied
+    late = 2 * start >= line + next_line or sheet.opens_with_pickup or unaccompanied or not played
     return start if line < start < next_line and (is_short or late and sung < next_line) else line
 
 

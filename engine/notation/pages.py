@@ -23,20 +23,25 @@ class Copy(NamedTuple):
     title: str
     tempo: str
     musicxml: str
+    width: int  # of its lines
 
 
-def copy_of(sheet: Sheet) -> Copy:
+def line_width(paper: Paper) -> int:
+    return paper.size[0] - 2 * _MARGIN
+
+
+def copy_of(sheet: Sheet, width: int) -> Copy:
     notation = notate(sheet)
     first, *others = notation.bars
     dotted, per_minute = metronome_mark(first.metre, first.bpm or sheet.song.bpm)
     tempo = f"{notation.swing or ''}  ♩{'.' * dotted} = {per_minute}".strip()
-    music = musicxml_of(replace(notation, bars=[replace(first, bpm=None), *others]))
-    return Copy(printable(notation.title), tempo, music)
+    music = musicxml_of(replace(notation, bars=[replace(first, bpm=None), *others]), width)
+    return Copy(printable(notation.title), tempo, music, width)
 
 
 def pdf_of(copy: Copy, paper: Paper) -> bytes:
     width, height = paper.size
-    lines = [line.svg for line in engraved(copy.musicxml, width - 2 * _MARGIN)]
+    lines = [line.svg for line in engraved(copy.musicxml, copy.width)]
     # The song's text goes in as data, so that none of it is taken for markup.
     song = {"title": copy.title, "tempo": copy.tempo, "lines": lines, "typeface": TYPEFACE}
     page = {"width": width, "height": height, "margin": _MARGIN}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melograft.engine.analysis.timing.feel import STRAIGHT, find_feel
+from melograft.engine.analysis.timing.feel import STRAIGHT, Feel, find_feel
 from melograft.engine.music.notes import Floats, Notes
 from melograft.engine.music.song import Song
 from melograft.engine.notation.barring import QUARTER, SHORTEST, Barring
@@ -53,7 +53,7 @@ def quantised(song: Song, line: Notes, barring: Barring) -> tuple[list[WrittenNo
     line = line[np.diff(line.onset, append=2**62) >= _GRACE * song.ticks_per_quarter]
     if not len(line):
         return [], None
-    feel = find_feel(song, line)
+    feel = _off_the_grid(song, barring.position(line.onset)) or find_feel(song, line)
     played, ends = (barring.position(replace(feel, swing=STRAIGHT).straight(ticks)) for ticks in (line.onset, line.end))
     # A sequenced tune is taken at its word, down to thirty-second notes.
     exact = np.mean(np.minimum(*(np.abs((played + step / 2) % step - step / 2) for step in (4, 6))) < _EXACT) > 0.8
@@ -72,6 +72,18 @@ def quantised(song: Song, line: Notes, barring: Barring) -> tuple[list[WrittenNo
         end = _end(beats, beat_starts, start, float(ends[index]), following)
         notes.append(WrittenNote(start, end, int(line.pitch[index]), int(line.onset[index])))
     return notes, swing
+
+
+def _off_the_grid(song: Song, played: Floats) -> Feel | None:
+    """Even sixteenths that all lie beside the file's own would pass for swing or triplets."""
+    mean = np.exp(2j * np.pi * played / (QUARTER / 4)).mean()
+    lag = float(np.angle(mean)) / (2 * np.pi) / 4
+    if len(played) < 16 or abs(mean) < 0.85 or abs(lag) < 0.04:
+        return None
+    # Of the sixteenths on either side, the one that puts more notes on eighths.
+    if np.cos(2 * np.pi * (played - lag * QUARTER) / EIGHTH).mean() < 0:
+        lag -= np.sign(lag) / 4
+    return Feel(song, lag=lag * song.ticks_per_quarter)
 
 
 def _swings_sixteenths(phases: Floats) -> bool:

@@ -11,7 +11,7 @@ from melograft.engine.files.formats import Format
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.notation.musicxml import musicxml_of
 from melograft.engine.notation.notating import notate
-from melograft.engine.notation.pages import copy_of, pdf_of
+from melograft.engine.notation.pages import copy_of, line_width, pdf_of
 from melograft.engine.notation.paper import Paper
 lazy from melograft.engine.notation.chord_chart import chord_chart_of
 
@@ -22,7 +22,8 @@ def write_notation(sheet: Sheet, path: Path, paper: Paper | None = None, run: Ca
     """The suffix chooses among the formats that are `notated`. `run` may have a PDF typeset in another process."""
     match Format.of(path):
         case Format.PDF:
-            data = run(pdf_of, copy_of(sheet), paper or Paper.usual())
+            paper = paper or Paper.usual()
+            data = run(pdf_of, copy_of(sheet, line_width(paper)), paper)
         case Format.CHART:
             data = chord_chart_of(sheet).encode()
         case _:

@@ -134,7 +134,7 @@ def _page_of(piece: Piece, width: int) -> Page:
         return Page(message="Reading the song…")
     try:
         process.start()
-        copy = copy_of(titled_sheet(piece))
-        return Page(copy.title, copy.tempo, process.apart(engraved, copy.musicxml, round(width / SCALE)))
+        copy = copy_of(titled_sheet(piece), round(width / SCALE))
+        return Page(copy.title, copy.tempo, process.apart(engraved, copy.musicxml, copy.width))
     except EngineError as error:
         return Page(message=str(error))

@@ -8,6 +8,7 @@ from melograft.engine.music.harmony import Key
 from melograft.engine.music.song import Text
 from melograft.engine.music.time import Metre
 from melograft.engine.notation.chord_chart import chord_chart_of
+from melograft.engine.notation.line_breaks import line_breaks
 from melograft.engine.notation.notating import notate
 from melograft.engine.notation.sections import section_names
 from tests.engine.notation.sheets import legato, rhythm, sheet_of
@@ -42,6 +43,15 @@ def test_loose_playing_is_written_as_it_was_meant():
     meant, dice = legato(*(1, 0.5, 0.5, 1.5, 0.5, 0.5, 0.5, 1, 1, -1) * 8), random.Random(3)
     loose = [(max(a + dice.gauss(0, 0.035), 0), b * dice.uniform(0.7, 0.95)) for a, b in meant]
     assert rhythm(sheet_of(loose)) == rhythm(sheet_of(meant))
+
+
+def test_a_tune_that_lies_beside_the_files_beat_is_not_taken_for_swing():
+    meant = legato(*(0.5, 0.25, 0.25, 0.5, 0.5) * 7, 1)
+    assert rhythm(sheet_of([(a + 1 / 6, b) for a, b in meant])) == rhythm(sheet_of(meant))
+
+
+def test_a_sections_lines_are_about_equally_full():
+    assert line_breaks(notate(sheet_of(legato(*[1] * 4 * 6))), 1840) == [4]
 
 
 def test_swing_is_written_straight_and_its_triplets_stay():

@@ -77,7 +77,7 @@ def test_words_titles_and_marks_stay_text(read_back, tmp_path):
     back = read_back(sheet, "song.mxl").song
     assert [text for _, text in back.lyrics] == ["Hel-", "lo", "<歌&>"]
     assert back.title == MARKUP and back.markers == ((0, MARKUP),)
-    (line,) = engraved(copy_of(sheet).musicxml, 1800)
+    (line,) = engraved(copy_of(sheet, 1800).musicxml, 1800)
     texts = {text.text for text in ElementTree.fromstring(line.svg).iterfind(".//{*}text")}
     assert texts == {"Hel", "lo", "<歌&>", "F♯m7♭5", MARKUP}
     write_notation(sheet, tmp_path / "song.pdf")  # as markup, its title would stop the typesetter

@@ -18,7 +18,7 @@ _OPTIONS = {
     "spacingStaff": 4, "minLastJustification": 0.4, "smuflTextFont": "none",
     "svgFormatRaw": True, "lyricSize": 4.3,
     "lyricTopMinMargin": 3.0, "lyricWordSpace": 1.8, "spacingLinear": SPACING, "spacingNonLinear": SPACING_POWER,
-    "xmlIdSeed": 1, "unit": 9.5,
+    "xmlIdSeed": 1, "svgRemoveXlink": True, "unit": 9.5,
 }  # fmt: skip
 # Verovio leaves room for Times, which is narrower than our typeface by this much.
 _TEXT_SCALE = 0.84
@@ -48,12 +48,12 @@ class Line(NamedTuple):
     bars: list[BarBox]
 
 
-def engraved(musicxml: str, width: int) -> list[Line]:
+def engraved(musicxml: str, width: int, most_lines: int | None = None) -> list[Line]:
     """`musicxml` is our own, whose ids tell the bars and ticks."""
     musicxml = re.sub(r"(?<=<text>)[^<]*", lambda text: text[0] + _FILLER * _wide_characters(text[0]), musicxml)
     toolkit = loaded(musicxml, pageWidth=width, **_OPTIONS)
     assert toolkit
-    return [_line(toolkit.renderToSVG(page + 1)) for page in range(toolkit.getPageCount())]
+    return [_line(toolkit.renderToSVG(page + 1)) for page in range(toolkit.getPageCount())[:most_lines]]
 
 
 def _wide_characters(text: str) -> int:

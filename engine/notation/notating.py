@@ -10,8 +10,8 @@ from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.time import Metre
 from melograft.engine.notation.barring import QUARTER, Barring
 from melograft.engine.notation.quantising import EIGHTH, Swing, WrittenNote, quantised
+from melograft.engine.notation.rehearsal_marks import rehearsal_marks
 from melograft.engine.notation.rhythm import Value, values_of
-from melograft.engine.notation.sections import section_names
 from melograft.engine.notation.spelling import Clef, Name, clef_for, name_of
 from melograft.engine.notation.underlay import Sung, underlaid
 
@@ -60,7 +60,7 @@ def notate(sheet: Sheet) -> Notation:
     opening = _opening(sheet, barring, notes, first) if last > first else lines[first]
 
     places, starts = sorted(changes), [note.start for note in notes]
-    sections, tempos = section_names(sheet), _tempos(sheet, range(first, last + 1))
+    sections, tempos = rehearsal_marks(sheet), _tempos(sheet, range(first, last + 1))
     if earlier := [bar for bar in sections if bar < first]:
         sections.setdefault(first, sections[max(earlier)])
     if opening > lines[first] and first in sections:  # a pickup is no section

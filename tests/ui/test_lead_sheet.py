@@ -9,6 +9,7 @@ import melograft
 from melograft.engine.errors import EngineError
 from melograft.engine.music.harmony import Key
 from melograft.engine.notation.process import apart
+from melograft.ui.lead_sheet.page import SCALE
 from tests.engine.files.scores import chord, lyric, note, part, score
 
 
@@ -29,6 +30,14 @@ def test_a_click_on_a_bar_goes_there_and_the_page_follows_the_playhead(composer)
     composer.window.player.seek(int(composer.piece.song.bar_lines[last]))
     middle = view.page.area_of(last).center().toPoint() - QPoint(0, view.verticalScrollBar().value())
     assert view.viewport().rect().contains(middle)
+
+
+def test_note_heads_are_drawn_where_the_playhead_meets_them(composer):
+    composer.press("Ctrl+Shift+N")
+    page = shown(composer).page
+    picture, (_, x) = page.picture(0, 1).toImage(), page.lines[0].bars[0].notes[1]
+    column = [picture.pixelColor(round(x * SCALE) + 4, y).alpha() > 200 for y in range(picture.height())]
+    assert any(all(column[y : y + 5]) for y in range(len(column) - 5))
 
 
 def test_the_page_follows_edits(composer):

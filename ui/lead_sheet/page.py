@@ -22,6 +22,7 @@ class Page:
     tempo: str = ""
     lines: list[Line] = field(default_factory=list)
     message: str = ""  # why there are no lines
+    whole: bool = True  # or else more lines are to come
 
     def __post_init__(self) -> None:
         self.tops = list(accumulate((round(line.height * SCALE) for line in self.lines), initial=HEADING))

@@ -21,7 +21,7 @@ lazy from melograft.engine.notation.pages import copy_of
 
 # Notation is read black on white, in either theme.
 _PAPER, _INK, _FAINT_INK = "#fdfcf8", "#000000", "#666666"
-_LEAST_WIDTH, _SCROLL_STEP = 300, 30
+_LEAST_WIDTH, _LOWEST_LINE, _SCROLL_STEP = 300, 60, 30
 
 
 def titled_sheet(piece: Piece) -> Sheet:
@@ -72,18 +72,22 @@ class LeadSheetView(QAbstractScrollArea):
         """One engraving at a time: edits that come meanwhile are caught up with together."""
         piece, width = self._session.document.piece, self.viewport().width()
         same = piece and self._piece and piece.sheet is self._piece.sheet and piece.read == self._piece.read
-        if piece and self.isVisible() and not self.busy and not (same and width == self._width):
+        if piece and self.isVisible() and not self.busy and not (same and width == self._width and self.page.whole):
             self.busy = True
-            self._background.run(partial(_page_of, piece, width), partial(self._show, piece, width))
+            # Another piece is shown as soon as its first screen is engraved.
+            known = self._piece and self._piece.id == piece.id and self.page.lines
+            most_lines = None if known else self.viewport().height() // _LOWEST_LINE + 1
+            self._background.run(partial(_page_of, piece, width, most_lines), partial(self._show, piece, width))
 
     def _show(self, piece: Piece, width: int, page: Page) -> None:
         another = not self._piece or self._piece.id != piece.id
+        arriving = another or not self.page.whole
         self.page, self._piece, self._width, self.busy = page, piece, width, False
         self._fit_scroll_bar()
         if another:
             self.verticalScrollBar().setValue(0)
-            if area := self._playhead_area():
-                self._bring_into_sight(area)
+        if arriving and (area := self._playhead_area()):
+            self._bring_into_sight(area)
         self.viewport().update()
         self._refresh()
 
@@ -129,12 +133,13 @@ class LeadSheetView(QAbstractScrollArea):
                     QTimer.singleShot(0, self.viewport(), self.viewport().update)
 
 
-def _page_of(piece: Piece, width: int) -> Page:
+def _page_of(piece: Piece, width: int, most_lines: int | None) -> Page:
     if not piece.read:
         return Page(message="Reading the song…")
     try:
         process.start()
         copy = copy_of(titled_sheet(piece), round(width / SCALE))
-        return Page(copy.title, copy.tempo, process.apart(engraved, copy.musicxml, copy.width))
+        lines = process.apart(engraved, copy.musicxml, copy.width, most_lines)
+        return Page(copy.title, copy.tempo, lines, whole=len(lines) != most_lines)
     except EngineError as error:
         return Page(message=str(error))

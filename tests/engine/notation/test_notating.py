@@ -10,7 +10,7 @@ from melograft.engine.music.time import Metre
 from melograft.engine.notation.chord_chart import chord_chart_of
 from melograft.engine.notation.line_breaks import line_breaks
 from melograft.engine.notation.notating import notate
-from melograft.engine.notation.sections import section_names
+from melograft.engine.notation.rehearsal_marks import rehearsal_marks
 from tests.engine.notation.sheets import legato, rhythm, sheet_of
 
 THIRD = 1 / 3
@@ -90,8 +90,8 @@ def test_sections_are_named_by_markers_or_else_by_roles():
     roles = (Role.VERSE, Role.VERSE, Role.CHORUS, Role.VERSE, None)
     form = Form(tuple(Phrase(bar, 1, "B", role=role) for bar, role in enumerate(roles)))
     sheet = replace(sheet_of(legato(*[4] * 5)), form=form)
-    assert section_names(sheet) == {0: "Verse 1", 2: "Chorus", 3: "Verse 2", 4: "B"}
-    assert section_names(replace(sheet, song=replace(sheet.song, markers=(Text(1900, "Hook"),)))) == {1: "Hook"}
+    assert rehearsal_marks(sheet) == {0: "Verse 1", 2: "Chorus", 3: "Verse 2", 4: "B"}
+    assert rehearsal_marks(replace(sheet, song=replace(sheet.song, markers=(Text(1900, "Hook"),)))) == {1: "Hook"}
 
 
 def test_a_chart_has_chords_over_their_syllables_and_bars_where_nothing_is_sung():

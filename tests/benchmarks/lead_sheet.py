@@ -7,19 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter, process_time
 
-import typer
-from PySide6.QtWidgets import QApplication
+# Lazy, or the engraver's process would load all of this too as it starts.
+lazy import typer
+lazy from PySide6.QtWidgets import QApplication
 
-import melograft
-from melograft.desktop import favour_frames
-from melograft.engine.jobs.model_process import ModelProcess
-from melograft.engine.music.project import Piece
-from melograft.engine.music.song import Text
-from melograft.engine.notation.process import apart
-from melograft.resources.examples import example_paths
-from melograft.ui.threads import MainThread
-from melograft.ui.window import Window
-from tests.benchmarks.window import Pulse, settle, wait_until
+lazy import melograft
+lazy from melograft.desktop import favour_frames
+lazy from melograft.engine.jobs.model_process import ModelProcess
+lazy from melograft.engine.music.project import Piece
+lazy from melograft.engine.music.song import Text
+lazy from melograft.engine.notation.process import apart
+lazy from melograft.resources.examples import example_paths
+lazy from melograft.ui.threads import MainThread
+lazy from melograft.ui.window import Window
+lazy from tests.benchmarks.window import Pulse, settle, wait_until
 
 
 def long_piece(bars):

@@ -209,3 +209,20 @@ def test_window():
     """
     output = apart("window", script)
     assert has_figure(output, "Window appears") and has_figure(output, "Memory by then")
+
+
+@on_linux
+def test_lead_sheet():
+    output = apart("lead_sheet", "it.main(bars=8)")
+    assert has_figure(output, "First shown") and has_figure(output, "After an edit")
+
+
+@pytest.mark.skipif(not shutil.which("musescore3"), reason="set-up installs MuseScore only through apt")
+def test_scores(shrunk, examples, tmp_path, capsys):
+    pytest.importorskip("music21")
+    for folder in ("openewld", "musicxml-test-files"):
+        (tmp_path / folder).mkdir()
+        for name in "ab":
+            run("export", examples["Greensleeves"], "-o", tmp_path / folder / f"{name}.mxl")
+    shrunk("scores").main(tmp_path)
+    assert "read 1.000, written 1.000" in capsys.readouterr().out

@@ -100,7 +100,7 @@ class PieceList(CardList):
 
 
 class SongList(PieceList):
-    empty_text = "Drop MIDI files here, or press + to open some."
+    empty_text = "Drop songs here, or press + to open some."
 
     def __init__(self, session: Session, forms: FormActions) -> None:
         hint = "Click a song to show it. Drag it onto another song, or onto the roll, to graft its form."

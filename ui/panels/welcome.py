@@ -16,6 +16,6 @@ class Welcome(QWidget):
         advice = label(
             "Drop MIDI or MusicXML files here, or play a few bars on your keyboard and press Capture.", "dim"
         )
-        buttons = push_button(open_files, "Open MIDI files…"), push_button(add_examples, "Add the example songs")
+        buttons = push_button(open_files, "Open songs…"), push_button(add_examples, "Add the example songs")
         lines = (emblem,), (label("Start with a song", "title"),), (advice,), buttons
         column(None, *(row(None, *line, None) for line in lines), None, spacing=12, on=self)

@@ -47,6 +47,7 @@ def main() -> None:
         "--collect-all": ["chardet", "typst", "verovio"],
         "--copy-metadata": ["melograft"],
         "--add-data": [f"{package / 'resources'}:melograft/resources", f"{soundfont()}:share/soundfonts"],
+        "--additional-hooks-dir": [INSTALLER / "hooks"],
         "--add-binary": [f"{library}:fluidsynth" for library in fluidsynth_libraries()],
     }
     arguments = [f"{option}={value}" for option, values in options.items() for value in values]

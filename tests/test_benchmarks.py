@@ -226,3 +226,8 @@ def test_scores(shrunk, examples, tmp_path, capsys):
             run("export", examples["Greensleeves"], "-o", tmp_path / folder / f"{name}.mxl")
     shrunk("scores").main(tmp_path)
     assert "read 1.000, written 1.000" in capsys.readouterr().out
+
+
+def test_words(shrunk, data, capsys):
+    shrunk("words", written_words=lambda *_: [["a", "way"]]).main(data, validation=False)
+    assert has_figure(capsys.readouterr().out, "are laid on it")

@@ -93,6 +93,8 @@ class Window(QMainWindow):
         self.player.moved.connect(paper.view.move_playhead)
         self.files.menu.insertActions(self.files.exports[-1], paper.exports)
         look.menu.insertAction(look.numerals, paper.show)
+        words = edit.command("Words…", editor.words.ask_for_words, "W", needs=Needs.READ_PIECE)
+        correct.menu.addAction(words)
         edit.menu.addAction(edit.command("Deselect", self._back_out, "Esc", needs=Needs.NOTHING))
         for menu in (
             self.files.menu,
@@ -127,6 +129,7 @@ class Window(QMainWindow):
             editor.origins: [*on_bars],
             editor.locks: [*make.locks.values()],
             editor.keys: [correct.key],
+            editor.words: [words],
             editor.chords: [correct.play_chords, correct.chords, correct.key],
             editor.roll: [
                 *edit.on_notes,

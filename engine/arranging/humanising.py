@@ -7,6 +7,7 @@ import numpy as np
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Part
+from melograft.engine.words.following import followed
 
 
 def humanised(sheet: Sheet, rng: np.random.Generator, kept: Notes = Notes(), timed: Notes = Notes()) -> Sheet:
@@ -36,4 +37,4 @@ def humanised(sheet: Sheet, rng: np.random.Generator, kept: Notes = Notes(), tim
         others = part.notes[~np.isin(part.notes.id, tune.id)]
         return replace(part, notes=Notes.joined([others, played[np.isin(played.id, part.notes.id)]]))
 
-    return replace(sheet, song=replace(song, parts=tuple(map(loosened, song.parts))))
+    return followed(sheet, replace(sheet, song=replace(song, parts=tuple(map(loosened, song.parts)))))

@@ -18,10 +18,11 @@ from melograft.engine.music.notes import Flags, Notes
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import MELODY_NAME, Part, Song
 from melograft.engine.music.take import Brief
+from melograft.engine.words.following import followed
 
 
 def revised(lead: LeadSheet, before: Sheet, brief: Brief, selection: Flags | None) -> Sheet:
-    sheet = played_over(_with_tune(lead, before, whole=selection is None), lead.harmony)
+    sheet = played_over(followed(before, _with_tune(lead, before, whole=selection is None)), lead.harmony)
     return completed(sheet, lead, brief) if selection is None else sheet
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from melograft.engine.editing.corrections import with_chord_spans, with_phrases
 from melograft.engine.editing.document import ids_of
+from melograft.engine.editing.words import with_words_following
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Form, Phrase, Role
 from melograft.engine.music.harmony import ChordSpan
@@ -81,7 +82,7 @@ def mirrored(before: Piece, after: Piece) -> Piece:
         if was.notes != now.notes
     }
     touched = Notes.joined(notes for both in changes.values() for notes in both)
-    rechorded = _rechorded(old, new)
+    rechorded, own = _rechorded(old, new), after
     for group in groups(new.form):
         edited = [
             phrase
@@ -92,7 +93,7 @@ def mirrored(before: Piece, after: Piece) -> Piece:
         for repeat in group if len(edited) == 1 else ():
             if repeat is not edited[0]:
                 after = _passed_on(before, after, edited[0], repeat, changes, rechorded)
-    return after
+    return with_words_following(own, after)
 
 
 def _passed_on(

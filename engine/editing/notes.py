@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from melograft.engine.editing.document import ids_of
+from melograft.engine.editing.words import sung_to, with_words_following, with_words_pasted
 from melograft.engine.errors import InvalidInput
 from melograft.engine.files.midi_in import MOST_BARS
 from melograft.engine.music.form import Form
@@ -15,6 +16,7 @@ from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
+from melograft.engine.music.words import Syllable
 
 Reshape = Callable[[Notes], Notes]
 
@@ -25,6 +27,7 @@ class Clipping(NamedTuple):
     notes: Notes
     end: int  # where the selection ended, which is where a duplicate starts
     ticks_per_quarter: int
+    words: tuple[Syllable | None, ...]  # one for each note
 
 
 def picked(song: Song, ids: Collection[int]) -> Notes:
@@ -74,7 +77,7 @@ def rewritten(piece: Piece, ids: Collection[int], after: Notes) -> Piece:
     sung = piece.sheet.melody.note_ids
     edited = _with_song(piece, replace(piece.song, parts=tuple(parts)), sung - gone if gone else sung)
     edited = replace(edited, locks=replace(piece.locks, notes=piece.locks.notes - gone))
-    return edited if sung.isdisjoint(ids) else edited.outdated(Detection.ECHOES)
+    return edited if sung.isdisjoint(ids) else with_words_following(piece, edited).outdated(Detection.ECHOES)
 
 
 def reshaped(piece: Piece, ids: Collection[int], reshape: Reshape) -> Piece:
@@ -108,13 +111,19 @@ def copied(piece: Piece, ids: Collection[int], bars: range | None, step: int) ->
     else:
         start = int(snapped(song, notes.onset[0], step, np.floor))
         end = int(snapped(song, notes.end.max(), step, np.ceil))
-    return Clipping(notes.shifted(-start), end, song.ticks_per_quarter)
+    return Clipping(notes.shifted(-start), end, song.ticks_per_quarter, sung_to(piece.sheet, notes))
 
 
 def placed(clipping: Clipping, song: Song, tick: int) -> Notes:
     """The clipping as new notes for `song`, from `tick` on."""
     notes = rescaled(clipping.notes, song.ticks_per_quarter / clipping.ticks_per_quarter)
     return notes.shifted(tick).numbered(song.next_id)
+
+
+def pasted(piece: Piece, part: int, clipping: Clipping, notes: Notes, instead_of: Collection[int]) -> Piece:
+    """`notes` are the clipping's, as `placed` gives them."""
+    after = with_words_following(piece, added(erased(piece, instead_of), part, notes))
+    return with_words_pasted(after, notes, clipping.words)
 
 
 def rescaled(notes: Notes, factor: float) -> Notes:
@@ -146,7 +155,7 @@ def passed_on(piece: Piece, bars: range) -> Piece:
     if not new:
         raise InvalidInput("No other phrase has the same letter and unlocked bars, so there is nothing to pass on to.")
     notes = Notes.joined(new).numbered(song.next_id)
-    return added(erased(piece, old), piece.sheet.melody.part or 0, notes)
+    return with_words_following(piece, added(erased(piece, old), piece.sheet.melody.part or 0, notes))
 
 
 def _overlap(one: range, other: range) -> bool:

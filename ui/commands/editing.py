@@ -128,7 +128,7 @@ class EditCommands(Commands):
     def _place(self, label: str, clipping: edits.Clipping, tick: int, instead_of: frozenset[int] = frozenset()) -> None:
         notes, part = edits.placed(clipping, self.piece.song, tick), self.document.part
         self.session.edit(
-            label, lambda piece: edits.added(edits.erased(piece, instead_of), part, notes), Selection(ids_of(notes))
+            label, lambda piece: edits.pasted(piece, part, clipping, notes, instead_of), Selection(ids_of(notes))
         )
         self._view.follow(tick)
 

@@ -27,6 +27,7 @@ from melograft.ui.piano_roll.roll import Roll
 from melograft.ui.piano_roll.ruler import Overview, Ruler
 from melograft.ui.piano_roll.velocity import VelocityLane
 from melograft.ui.piano_roll.view import GUTTER, View
+from melograft.ui.piano_roll.words import WordsLane
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
 from melograft.ui.widgets import column
@@ -69,7 +70,8 @@ class Editor(QWidget):
             self.keys,
             self.chords,
         ]
-        self.lanes += [self.roll, self.velocities, self.overview]
+        self.words = WordsLane(session, view)
+        self.lanes += [self.words, self.roll, self.velocities, self.overview]
         column(*self.lanes, on=self)
         self._playhead, self.landing = _Playhead(self), _Landing(self)
         view.changed.connect(self._place_playhead)

@@ -6,9 +6,15 @@ import numpy as np
 
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Phrase
+from melograft.engine.music.retiming import same_moment
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.typed import parse_bars
+
+
+def file_tick(tick: int, song: Song, sheet: Sheet) -> int:
+    """The file's own tick for one of the sheet's."""
+    return int(same_moment(tick, sheet.song.timeline, song.timeline))
 
 
 def file_phrases(song: Song, sheet: Sheet) -> Iterator[Phrase]:
@@ -22,7 +28,7 @@ def sheet_bars(typed: str, song: Song, sheet: Sheet) -> range:
     bars = parse_bars(typed)
     if bars.stop > song.bar_count:
         raise InvalidInput(f"{song.title} has {song.bar_count} bars, so it has no bar {bars.stop}.")
-    holding = int(sheet.song.bar_at(song.bar_lines[bars.start]))
+    holding = int(sheet.song.bar_at(same_moment(song.bar_lines[bars.start], song.timeline, sheet.song.timeline)))
     return _recounted(bars, song, sheet.song) or range(holding, holding + 1)
 
 
@@ -30,6 +36,7 @@ def _recounted(bars: range, counted_in: Song, wanted_in: Song) -> range:
     def nearest_line(bar: int) -> int:
         if bar == counted_in.bar_count:
             return wanted_in.bar_count
-        return int(np.abs(wanted_in.bar_lines - counted_in.bar_lines[bar]).argmin())
+        tick = same_moment(counted_in.bar_lines[bar], counted_in.timeline, wanted_in.timeline)
+        return int(np.abs(wanted_in.bar_lines - tick).argmin())
 
     return range(nearest_line(bars.start), nearest_line(bars.stop))

@@ -9,12 +9,13 @@ from typing import Annotated, Any
 import typer
 
 import melograft
-from melograft.cli.bars import file_phrases
+from melograft.cli.bars import file_phrases, file_tick
 from melograft.cli.terminal import DrumsOption, PartOption, PitchedOption, follow, opened, say
 from melograft.collection import Candidate, Outcome
 from melograft.engine.music.instruments import part_name
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
+lazy from melograft.engine.analysis.barring import heard_bar_seconds
 
 _CHART_WIDTH = 4  # bars to a line, as on a lead sheet
 
@@ -69,7 +70,8 @@ def _as_object(song: Song, sheet: Sheet) -> dict[str, Any]:
     harmony, melody = sheet.harmony, sheet.melody
 
     def span(start: int, end: int, label: str) -> dict[str, Any]:
-        return {"start": start / song.ticks_per_quarter, "end": end / song.ticks_per_quarter, "label": label}
+        first, last = (file_tick(tick, song, sheet) / song.ticks_per_quarter for tick in (start, end))
+        return {"start": first, "end": last, "label": label}
 
     chords, reached = [], 0
     for start, end, chord in harmony.chords:
@@ -77,13 +79,14 @@ def _as_object(song: Song, sheet: Sheet) -> dict[str, Any]:
             chords.append(span(reached, start, "N"))
         chords.append(span(start, end, chord.harte(harmony.key_at(start))))
         reached = end
-    if reached < song.end:
-        chords.append(span(reached, song.end, "N"))
+    if reached < sheet.song.end:
+        chords.append(span(reached, sheet.song.end, "N"))
     return {
         "key": harmony.key.harte,
         "metre": str(song.metre),
         "bpm": round(song.bpm, 2),
         "bars": song.bar_count,
+        "bar_seconds": heard_bar_seconds(sheet).round(3).tolist(),
         "notices": song.notices,
         "remarks": sheet.remarks,
         "parts": [
@@ -102,10 +105,13 @@ def _as_object(song: Song, sheet: Sheet) -> dict[str, Any]:
 
 
 def _as_text(song: Song, sheet: Sheet) -> Iterator[str]:
+    def file_bar(tick: int) -> int:
+        return int(song.bar_at(file_tick(tick, song, sheet))) + 1
+
     harmony, melody = sheet.harmony, sheet.melody
     yield f"{song.title}: {harmony.key}, {song.metre}, {song.bpm:.0f} bpm, {song.bar_count} bars"
     if len(harmony.keys) > 1:
-        yield "Keys: " + ", ".join(f"{key} from bar {song.bar_at(start) + 1}" for start, _, key in harmony.keys)
+        yield "Keys: " + ", ".join(f"{key} from bar {file_bar(start)}" for start, _, key in harmony.keys)
     yield from sheet.remarks
     if melody.part is None:
         yield "No part plays a tune." if len(song.pitched_notes) else "It has no melody: it holds only drums."
@@ -122,7 +128,7 @@ def _as_text(song: Song, sheet: Sheet) -> Iterator[str]:
             bars = range(first, min(first + _CHART_WIDTH, phrase.span.stop))
             label = name if first == phrase.first_bar else ""
             chart = " | ".join(f"{_symbols(sheet, bar):11}" for bar in bars)
-            yield f"{label:{width}} {song.bar_at(sheet.song.bar_lines[first]) + 1:4}  | {chart} |"
+            yield f"{label:{width}} {file_bar(sheet.song.bar_lines[first]):4}  | {chart} |"
 
 
 def _symbols(sheet: Sheet, bar: int) -> str:

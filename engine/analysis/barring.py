@@ -1,14 +1,17 @@
 """Where the bar lines belong, and moving them there. No note ever moves."""
 
 from dataclasses import replace
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from melograft.engine.analysis.harmony.frames import harmonic_notes
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.music.retiming import retimed
+from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
-from melograft.engine.music.time import Metre, MetreChange
+from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
 
 LEAST_CHANGES = 8
 
@@ -27,6 +30,24 @@ def with_downbeat_at(song: Song, tick: int) -> Song:
         short = _metre_lasting(left_over, metre, quarter)
         changes[index : index + 1] = [MetreChange(start, short), MetreChange(start + left_over, metre)]
     return replace(song, timeline=replace(song.timeline, metres=tuple(changes)))
+
+
+def recounted(song: Song, factor: float) -> Song:
+    """With that many beats for each that it has, so that it sounds the same. A lone odd bar takes up what is left."""
+    quarter, old = song.ticks_per_quarter, song.timeline
+    tempos = {round(tick * factor): bpm * factor for tick, bpm in old.tempos}
+    lasting = [a for a, b in pairwise(old.metres) if b.tick - a.tick > a.metre.bar_ticks(quarter)] + [old.metres[-1]]
+    starts = [MetreChange(round(tick * factor), metre) for tick, metre in lasting]
+    metres, first = dict[int, Metre](), starts[0]
+    if short := first.tick % first.metre.bar_ticks(quarter):
+        metres[0] = _metre_lasting(short, first.metre, quarter)
+    metres[short] = first.metre
+    for (start, metre), (stop, following) in pairwise(starts):
+        if short := (stop - start) % metre.bar_ticks(quarter):
+            metres[stop - short] = _metre_lasting(short, metre, quarter)
+        metres[stop] = following
+    changes = tuple(starmap(MetreChange, metres.items())), tuple(starmap(TempoChange, tempos.items()))
+    return retimed(song, Timeline(quarter, *changes))
 
 
 def has_usable_bars(song: Song) -> bool:
@@ -66,6 +87,13 @@ def misplaced_downbeat(song: Song, harmony: Harmony) -> int | None:
     if regular.sum() < LEAST_CHANGES or accents[best] < 0.45 * accents.sum() or accents[0] > 0.2 * accents[best]:
         return None
     return int(song.bar_lines[bars[regular][0]]) + best * beat
+
+
+def heard_bar_seconds(sheet: Sheet) -> Floats:
+    """When each bar line falls as the song is heard, also where the sheet has kept misplaced ones."""
+    tick = misplaced_downbeat(sheet.song, sheet.harmony)
+    song = sheet.song if tick is None else with_downbeat_at(sheet.song, tick)
+    return song.timeline.seconds_at(song.bar_lines)
 
 
 def _chord_changes(song: Song, harmony: Harmony) -> tuple[Ints, Floats]:

@@ -7,6 +7,7 @@ from melograft.engine.analysis.form.roles import with_roles
 from melograft.engine.analysis.harmony import find_harmony
 from melograft.engine.analysis.phrases import find_form
 from melograft.engine.analysis.timing.feel import find_feel
+from melograft.engine.analysis.timing.no_click import with_its_own_beats
 from melograft.engine.melody.find import find_melody
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.notes import Notes
@@ -15,10 +16,16 @@ from melograft.engine.music.song import Song
 from melograft.engine.music.time import Metre
 
 
-def analyse(song: Song, melody: Melody | None = None) -> Sheet:
-    """The song's lead sheet, around `melody` if that is known. Bars of one beat give way to bars found by ear."""
+def analyse(song: Song, melody: Melody | None = None, keep_beats: bool = False) -> Sheet:
+    """The song's lead sheet, around `melody` if that is known.
+
+    Bars of one beat give way to bars found by ear. So do beats that the notes ignore, unless they are to be kept.
+    """
     remarks = []
-    if not has_usable_bars(song):
+    if not keep_beats and (heard := with_its_own_beats(song)):
+        song, found = heard, f"{heard.metre} at about {heard.bpm:.0f} bpm"
+        remarks.append(f"The notes do not follow the file's tempo, so beats and bars were found by ear: {found}.")
+    elif not has_usable_bars(song):
         declared, song = song.metre, in_metre(song, Metre())
         song = with_bars_by_ear(song, find_harmony(song))
         remarks.append(f"The file's metre is {declared}, so bars of {song.metre} were found by ear.")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from melograft.engine.editing.notes import covering
 from melograft.engine.music.project import Detection, Piece
+from melograft.engine.music.retiming import retimed
 from melograft.engine.music.sheet import Sheet
 
 
@@ -22,8 +23,8 @@ def with_detected(piece: Piece, asked: Piece, found: Sheet) -> Piece:
     if Detection.MELODY in detections:
         return replace(done, sheet=replace(sheet, melody=found.melody))
 
-    if not piece.read:  # the first reading may mend a file's useless bars
-        song = replace(song, timeline=found.song.timeline)
+    if not piece.read:  # the first reading may mend a file's useless beats or bars
+        song = retimed(song, found.song.timeline)
     harmony, form = sheet.harmony, sheet.form
     if Detection.KEY in detections:
         harmony = replace(harmony, keys=found.harmony.keys)

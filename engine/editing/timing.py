@@ -1,12 +1,12 @@
-"""Corrections of the bar lines: the metre, and where bar 1 starts. Bar locks go, since their bars are no more."""
+"""Corrections of the bar lines: the metre, the beat, and where bar 1 starts. Bar locks go with their bars."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
-from melograft.engine.analysis.barring import in_metre
+from melograft.engine.analysis.barring import in_metre, recounted
 from melograft.engine.editing.notes import covering, picked
 from melograft.engine.errors import InvalidInput
-from melograft.engine.music.harmony import Harmony
+from melograft.engine.music.harmony import ChordSpan, Harmony, KeySpan
 from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.sliding import slid
 from melograft.engine.music.song import Song
@@ -17,6 +17,20 @@ from melograft.engine.music.time import Metre
 def with_metre(piece: Piece, metre: Metre) -> Piece:
     song = in_metre(piece.song, metre)
     return piece if song == piece.song else _rebarred(replace(piece, lead_in=0), song, piece.sheet.harmony)
+
+
+def with_beats_recounted(piece: Piece, factor: float) -> Piece:
+    """For beats that were found at half or double their tempo. The piece sounds as it did."""
+    if not 20 <= (bpm := piece.song.bpm * factor) <= 400:
+        raise InvalidInput(f"That would be {bpm:.0f} bpm. A tempo lies between 20 and 400.")
+
+    def scaled[Span: (KeySpan, ChordSpan)](spans: tuple[Span, ...]) -> tuple[Span, ...]:
+        moved = (span._replace(start=round(span.start * factor), end=round(span.end * factor)) for span in spans)
+        return tuple(span for span in moved if span.end > span.start)
+
+    harmony = piece.sheet.harmony
+    harmony = replace(harmony, keys=scaled(harmony.keys), chords=scaled(harmony.chords))
+    return _rebarred(replace(piece, lead_in=0), recounted(piece.song, factor), harmony)
 
 
 def with_bar_one_at(piece: Piece, tick: int) -> Piece:
@@ -31,6 +45,9 @@ def with_bar_one_at(piece: Piece, tick: int) -> Piece:
     first_onset = min((int(part.notes.onset[0]) for part in song.parts if len(part.notes)), default=0)
     shift = start - tick if first_onset >= tick - start else end - tick
     song, harmony = slid(piece.sheet, shift)
+    if any(0 < change.tick <= tick for change in piece.song.timeline.metres):
+        # Changes of metre that slid with the music would take its bar lines along.
+        song = replace(song, timeline=replace(song.timeline, metres=piece.song.timeline.metres))
     return _rebarred(replace(piece, lead_in=int(song.bar_at(tick + shift))), song, harmony)
 
 

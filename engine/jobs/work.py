@@ -10,7 +10,7 @@ from typing import Any
 
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Floats
-from melograft.engine.music.project import Detection
+from melograft.engine.music.project import FIRST_READING, Detection
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, Locks, Take
@@ -33,7 +33,8 @@ def detect(sheet: Sheet, detections: frozenset[Detection]) -> Iterator[Sheet]:
     elif detections == {Detection.ECHOES}:
         yield replace(sheet, form=replace(sheet.form, echoes=find_echoes(sheet.song, sheet.tune)))
     else:
-        yield analyse(sheet.song, sheet.melody)
+        # Only a first reading may move notes to other ticks: later ones must fit what the composer has done since.
+        yield analyse(sheet.song, sheet.melody, keep_beats=not detections >= FIRST_READING)
 
 
 def line_of_part(song: Song, part: int) -> Iterator[frozenset[int]]:

@@ -22,6 +22,9 @@ class Detection(StrEnum):
     ECHOES = "echoes"
 
 
+FIRST_READING = frozenset({Detection.KEY, Detection.CHORDS, Detection.PHRASES})
+
+
 class Method(StrEnum):
     GRAFT = "graft"
     VARY = "vary"
@@ -83,7 +86,7 @@ class Piece:
     @property
     def read(self) -> bool:
         """Whether the models have been through it once, so that its form is worth showing."""
-        return not self.pending >= {Detection.KEY, Detection.CHORDS, Detection.PHRASES}
+        return not self.pending >= FIRST_READING
 
     @property
     def first_sung_tick(self) -> int:

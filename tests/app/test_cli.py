@@ -10,6 +10,7 @@ import pytest
 
 from melograft import read_midi, write_midi
 from melograft.engine.music.time import Metre, MetreChange
+from tests.engine.analysis.free_playing import freely
 from tests.engine.files.handmade import C_THEN_E, meta, midi, track
 
 DRUMS_ONLY = midi(track("00 99 24 50  60 89 24 00" * 8))
@@ -168,3 +169,14 @@ def test_without_a_display_it_says_so_and_shows_a_graft_that_works(melograft, mo
     example = shlex.split(said.splitlines()[-1])
     melograft("", *example[example.index("graft") :])
     assert read_midi("take.mid").parts[0].name == "Melody"
+
+
+def test_analyse_finds_the_bars_of_free_playing_and_still_counts_the_files_own(melograft):
+    song, downbeats = freely(bpm=78)
+    write_midi(song, "free.mid")
+    report = json.loads(melograft("analyse free.mid --json").out)
+    assert report["bar_seconds"][1:13] == pytest.approx(downbeats, abs=0.07) and "by ear" in report["remarks"][0]
+    f_major = next(chord for chord in report["chords"] if chord["label"].startswith("F:"))
+    assert f_major["start"] / 2 == pytest.approx(downbeats[2], abs=0.07)
+    assert sum(phrase["bars"] for phrase in report["phrases"]) == report["bars"] == song.bar_count
+    assert json.loads(melograft("analyse ode.mid --json").out)["bar_seconds"][:2] == [0, 2.143]

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
+from melograft.engine.analysis.timing.places import beats_at
+from melograft.engine.analysis.timing.rhythm_counts import weigh
 from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.recording.capture import capture
 from melograft.engine.training.rhythm.counting import (
-    beats_at,
     phrase_starts,
     playable,
     song_paths,
-    weigh,
     written_beats,
 )
 

@@ -59,6 +59,9 @@ class CorrectionCommands(Commands):
                 *(self.melody.menuAction(), self.sung, self.add_part, None),
                 *(self.key, self.chords, self.play_chords, None),
                 *(self.phrase, self.role.menuAction(), self.echoes.menuAction(), None, self.bar_one, self.pickup, None),
+                when_read("Count at Half the Tempo", partial(self._recount, 0.5)),
+                when_read("Count at Double the Tempo", partial(self._recount, 2)),
+                None,
                 self.command("Forget Corrections and Read Again", self._read_again),
             ],
         )
@@ -138,6 +141,9 @@ class CorrectionCommands(Commands):
     def _mark_pickup(self) -> None:
         ids = self.document.selected_notes
         self.session.edit("Mark pickup", lambda piece: timing.with_pickup(piece, ids), Selection())
+
+    def _recount(self, factor: float) -> None:
+        self.session.edit("Recount beats", lambda piece: timing.with_beats_recounted(piece, factor), Selection())
 
     def _read_again(self) -> None:
         self.session.edit("Read again", corrections.uncorrected)

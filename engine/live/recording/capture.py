@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from melograft.engine.analysis.timing.beats import find_beats
+from melograft.engine.analysis.timing.onsets import Playing
 from melograft.engine.errors import NoMelody
 from melograft.engine.live.ports.midi_messages import Message
-from melograft.engine.live.recording.beats import Beats, find_beats
 from melograft.engine.live.recording.clip import Clip, Performance
-from melograft.engine.music.notes import Floats
 from melograft.engine.music.song import Song
-from melograft.engine.music.time import Metre, MetreChange, TempoChange, Timeline
+from melograft.engine.music.time import Metre
 
 PAUSE_SECONDS = 3.0  # hands off the keys for this long end an idea
 LONGEST_SECONDS = 120
@@ -42,21 +42,7 @@ def reread(raw: Song, bpm: float, metre: Metre) -> Clip:
 
 
 def _read(played: Performance, title: str, program: int, bpm: float | None = None, metre: Metre | None = None) -> Clip:
-    beats = find_beats(played.notes[:, 0], played.notes[:, 2].astype(np.int64), bpm, metre)
-    seconds = _beat_seconds(beats)
-    beat_ticks = beats.metre.beat_ticks(_RESOLUTION)
-    bpms = 60 / np.diff(seconds) * beat_ticks / _RESOLUTION
-    tempos = tuple(TempoChange(beat * beat_ticks, round(bpm, 3)) for beat, bpm in enumerate(bpms.tolist()))
-    timeline = Timeline(_RESOLUTION, (MetreChange(0, beats.metre),), tempos)
-    part = played.retimed(lambda time: timeline.tick_at(time - seconds[0])).as_part(program)
+    beats = find_beats(Playing(played.notes, np.zeros(len(played.notes), bool)), bpm, metre)
+    timeline = beats.timeline(_RESOLUTION)
+    part = played.retimed(lambda time: timeline.tick_at(time - beats.seconds[0])).as_part(program)
     return Clip.quantised(Song(title, (part,), timeline))
-
-
-def _beat_seconds(beats: Beats) -> Floats:
-    """When each beat fell, from the first bar line on: near its onsets, and with a tempo that changes little."""
-    count = int(beats.onset_beats[-1]) + 3
-    between = np.maximum(1 - np.abs(beats.onset_beats[:, None] - np.arange(count)), 0)  # (onset, beat)
-    steps = np.diff(np.eye(count), axis=0)
-    rows = np.vstack([between, 1.5 * np.diff(steps, axis=0), 1e-3 * steps])  # the last gives a lone chord a tempo
-    wanted = np.concatenate([beats.onset_seconds, np.zeros(count - 2), np.full(count - 1, 1e-3 * 0.6)])
-    return np.asarray(np.linalg.solve(rows.T @ rows, rows.T @ wanted))

@@ -1,1 +1,1 @@
-"""The trainer of capture's rhythm counts."""
+"""The trainer of the beat finder's rhythm counts."""

@@ -1,12 +1,12 @@
-"""Count capture's rhythms: `python -m melograft.engine.training.rhythm DATA`."""
+"""Count the beat finder's rhythms: `python -m melograft.engine.training.rhythm DATA`."""
 
 from pathlib import Path
 
 import typer
 from safetensors.numpy import save
 
+from melograft.engine.analysis.timing.rhythm_counts import RHYTHM_PATH
 from melograft.engine.files.atomic import replacing
-from melograft.engine.live.recording.beats import RHYTHM_PATH
 from melograft.engine.training.rhythm.counting import (
     rhythm_tables,
 )

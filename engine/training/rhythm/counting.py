@@ -1,4 +1,4 @@
-"""How real tunes, and two hands at a piano, place their notes in the bar. Capture reads the beat by these counts."""
+"""How real tunes, and two hands at a piano, place their notes in the bar. Beats are found by these counts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,18 +7,10 @@ from pathlib import Path
 import numpy as np
 from rich.progress import track
 
+from melograft.engine.analysis.timing.places import METRES, beats_in, nearest_places
+from melograft.engine.analysis.timing.rhythm_counts import WEIGHTS, Rhythm, gap_index, table_name, weigh
 from melograft.engine.errors import UnreadableMidi
 from melograft.engine.files.midi_in import read_midi
-from melograft.engine.live.recording.beats import (
-    METRES,
-    WEIGHTS,
-    Rhythm,
-    beats_at,
-    beats_in,
-    gap_index,
-    table_name,
-    weigh,
-)
 from melograft.engine.music.notes import Floats, Ints, Notes
 from melograft.engine.music.song import MELODY_NAME, Song
 from melograft.engine.music.time import Metre
@@ -56,10 +48,7 @@ def playable(path: Path) -> Iterator[tuple[Song, Notes]]:
 
 def written_beats(song: Song, notes: Notes) -> tuple[Ints, Floats]:
     """Each note's nearest place, and how many beats it is off."""
-    beats = notes.onset / song.metre.beat_ticks(song.ticks_per_quarter)
-    near = 6 * beats.astype(np.int64)[:, None] + np.arange(7)
-    places = near[np.arange(len(near)), np.abs(beats_at(near, song.metre) - beats[:, None]).argmin(1)]
-    return places, beats - beats_at(places, song.metre)
+    return nearest_places(notes.onset / song.metre.beat_ticks(song.ticks_per_quarter), song.metre)
 
 
 def phrase_starts(places: Ints) -> Ints:

@@ -1,0 +1,1 @@
+"""The beat network's trainer."""

@@ -14,6 +14,7 @@ from melograft.ui.user import data_folder
 
 class FormActions(QObject):
     graft_wanted = Signal(object, object)  # a reference, and an excerpt for the content
+    reshape_wanted = Signal(object, object)  # the same, for takes in which the excerpt stays inside its song
     shelf_changed = Signal()
 
     def __init__(self, session: Session) -> None:

@@ -23,6 +23,7 @@ from melograft.ui.commands.filing import FileCommands
 from melograft.ui.commands.generating import GenerateCommands
 from melograft.ui.commands.group import Needs
 from melograft.ui.commands.listening import PlayCommands
+from melograft.ui.commands.sections import SectionCommands
 from melograft.ui.commands.viewing import ViewCommands, chosen_theme
 from melograft.ui.dragging import dragged_files
 from melograft.ui.form_actions import FormActions
@@ -83,7 +84,8 @@ class Window(QMainWindow):
     def _make_commands(self) -> None:
         session, jobs, editor = self.session, self.jobs, self.editor
         self.files = FileCommands(self, session, jobs, self._settings)
-        edit = self.editing = EditCommands(self, session, editor.view)
+        arrange = self.arranging = SectionCommands(self, session, editor.view, editor.sections)
+        edit = self.editing = EditCommands(self, session, editor.view, arrange)
         correct = self.correcting = CorrectionCommands(self, session, jobs, editor.view, self.parts)
         make = self.generating = GenerateCommands(self, session, jobs, self._form_actions, self.takes)
         play = self.listening = PlayCommands(self, session, editor, self.player, self.transport)
@@ -99,6 +101,7 @@ class Window(QMainWindow):
         for menu in (
             self.files.menu,
             edit.menu,
+            arrange.menu,
             correct.menu,
             make.menu,
             play.menu,
@@ -113,6 +116,8 @@ class Window(QMainWindow):
         melody, echoes = correct.melody.menuAction(), correct.echoes.menuAction()
         menus: dict[Lane, list[QAction | None]] = {
             editor.ruler: [
+                arrange.split,
+                *arrange.on_bars,
                 correct.bar_one,
                 None,
                 melody,
@@ -124,7 +129,22 @@ class Window(QMainWindow):
                 None,
                 *on_form,
             ],
-            editor.phrases: [correct.phrase, correct.role.menuAction(), melody, correct.key, echoes, None, *on_form],
+            editor.phrases: [
+                *(arrange.name, correct.role.menuAction(), None, *edit.on_notes[:-1], edit.clear, None),
+                *(
+                    arrange.split,
+                    arrange.join,
+                    arrange.link,
+                    arrange.key,
+                    None,
+                    melody,
+                    None,
+                    make.use_as_form,
+                    make.keep,
+                    None,
+                    *on_bars,
+                ),
+            ],
             editor.echoes: [*correct.echoes.actions()],
             editor.origins: [*on_bars],
             editor.locks: [*make.locks.values()],
@@ -150,7 +170,9 @@ class Window(QMainWindow):
         self.part_sound = PartSound(self.session)
         library = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         library.setMinimumWidth(200)
-        library.addWidget(column(heading("Songs", tool_button(self.files.open)), self.songs))
+        library.addWidget(
+            column(heading("Songs", *map(tool_button, (self.files.new_song, self.files.open))), self.songs)
+        )
         library.addWidget(column(heading("Forms", tool_button(make.type_form)), self.forms))
         library.addWidget(column(heading("Parts", tool_button(self.correcting.add_part)), self.parts, self.part_sound))
         library.setSizes([272, 150, 210])
@@ -163,9 +185,12 @@ class Window(QMainWindow):
         beside.addWidget(self.lead_sheet.view)
         beside.setSizes([500, 500])
         self._stage = QStackedWidget()
-        self._stage.addWidget(Welcome(self.files.open, self.files.examples))
+        self._stage.addWidget(Welcome(self.files.new_song, self.files.open, self.files.examples))
         self._stage.addWidget(column(self.header, beside))
+        keep = tool_button(make.keep_take, with_text=True)
+        make.keep_take.enabledChanged.connect(keep.setVisible)
         buttons = [
+            keep,
             tool_button(make.starred_only),
             tool_button(make.flip, with_text=True),
             *map(tool_button, (make.previous, make.next)),
@@ -186,6 +211,11 @@ class Window(QMainWindow):
         across.setStretchFactor(1, 1)
         across.setSizes([_SIDE_WIDTH, 790, _SIDE_WIDTH])
         self.setCentralWidget(across)
+        editor = self.editor
+        look.offer_folding(
+            {"Songs, Forms and Parts": library, "Settings for Takes": side, "Takes": takes},
+            {"Echoes": editor.echoes, "Where Bars Came From": editor.origins, "Velocities": editor.velocities},
+        )
 
     def _fill_bars(self) -> None:
         gap = QWidget()

@@ -30,12 +30,20 @@ def with_bars_of(piece: Piece, place: range, other: Piece, bars: range) -> Piece
         sheet = replace(sheet, song=replace(sheet.song, timeline=timeline))
     if other.id != piece.id:
         sheet = _relettered(sheet.transposed(nearest_interval(wanted.major_tonic - own.major_tonic)), piece)
-    return _put(piece, place, replace(guest, sheet=sheet), range(guest.song.bar_count)[-len(bars) :])
+    return put(piece, place, replace(guest, sheet=sheet), range(guest.song.bar_count)[-len(bars) :])
+
+
+def reshaped(piece: Piece, bars: range, sheet: Sheet) -> Piece:
+    """`sheet` was grafted from those bars. It stands in for their phrases, under the name of the first."""
+    first, sung = piece.sheet.form.phrase_at(bars.start), range(sheet.form.first_sung_bar, sheet.song.bar_count)
+    phrases = (replace(x, role=first.role, name=first.name) for x in sheet.form.phrases)
+    sheet = _relettered(replace(sheet, form=replace(sheet.form, phrases=tuple(phrases))), piece)
+    return put(piece, bars, Piece(piece.id, sheet), sung)
 
 
 def transposed(piece: Piece, bars: range, semitones: int) -> Piece:
     """The tune with its pickup, the chords, the key and the band."""
-    return _with_own_bars(piece, bars, piece.sheet.transposed(semitones))
+    return _with_own_bars(piece, bars, piece.sheet.transposed(semitones)) if semitones else piece
 
 
 def moved_to_key(piece: Piece, bars: range, key: Key) -> Piece:
@@ -48,14 +56,15 @@ def _with_own_bars(piece: Piece, bars: range, sheet: Sheet) -> Piece:
     if len(bars) == piece.song.bar_count:
         return replace(piece, sheet=sheet)
     bars = range(max(bars.start, piece.song.lead_in), bars.stop)
-    after = _put(piece, bars, replace(piece, sheet=sheet), bars)
+    after = put(piece, bars, replace(piece, sheet=sheet), bars)
     if after.song.bar_count == piece.song.bar_count:  # no lead-in bar came or went, so its phrases stand
         sheet = replace(after.sheet, form=piece.sheet.form, song=replace(after.song, markers=piece.song.markers))
         after = replace(after, sheet=sheet, lineage=piece.lineage)
     return as_corrected(after, Detection.KEY)
 
 
-def _put(piece: Piece, place: range, guest: Piece, bars: range) -> Piece:
+def put(piece: Piece, place: range, guest: Piece, bars: range) -> Piece:
+    """The guest's bars, just as they are, instead of those of `place`."""
     count, first_id = piece.song.bar_count, piece.song.next_id
     own, theirs = piece.locks, guest.locks
     notes = own.notes.union(note + first_id for note in theirs.notes)

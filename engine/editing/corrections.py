@@ -35,7 +35,7 @@ def with_key(piece: Piece, key: Key, bars: range | None = None) -> Piece:
     """Name the key. No note moves."""
     start, end = piece.ticks_of(bars or range(piece.song.bar_count))
     harmony = replace(
-        piece.sheet.harmony, keys=_overlaid(piece.sheet.harmony.keys, start, end, KeySpan(start, end, key))
+        piece.sheet.harmony, keys=overlaid(piece.sheet.harmony.keys, start, end, KeySpan(start, end, key))
     )
     piece = as_corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.KEY)
     return piece.with_song(replace(piece.song, key_signature=harmony.key))
@@ -50,9 +50,9 @@ def with_chords(piece: Piece, start: int, end: int, chords: tuple[Chord | None, 
 
 def with_chord_spans(piece: Piece, start: int, end: int, chords: list[ChordSpan]) -> Piece:
     """That stretch has these chords, and none where they leave a gap."""
-    spans = _overlaid(piece.sheet.harmony.chords, start, end, None)
+    spans = overlaid(piece.sheet.harmony.chords, start, end, None)
     for span in chords:
-        spans = _overlaid(spans, span.start, span.end, span)
+        spans = overlaid(spans, span.start, span.end, span)
     harmony = replace(piece.sheet.harmony, chords=spans, proposed=False)
     return as_corrected(replace(piece, sheet=replace(piece.sheet, harmony=harmony)), Detection.CHORDS)
 
@@ -158,7 +158,7 @@ def with_phrases(piece: Piece, phrases: list[Phrase]) -> Piece:
     return as_corrected(replace(piece, sheet=replace(piece.sheet, form=form)), Detection.PHRASES)
 
 
-def _overlaid[Span: (KeySpan, ChordSpan)](
+def overlaid[Span: (KeySpan, ChordSpan)](
     spans: tuple[Span, ...], start: int, end: int, new: Span | None
 ) -> tuple[Span, ...]:
     """`spans` with that stretch cleared and `new` in it. Neighbours that say the same become one."""

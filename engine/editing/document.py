@@ -178,12 +178,13 @@ class Document:
             self._become(project, selection if project.shown != self.project.shown else None)
 
     def _become(self, project: Project, selection: Selection | None = None, *, flipped: bool = False) -> None:
-        """The content's bars are selected when it comes into sight."""
+        """The content's bars are selected when it comes into sight, and so are the new bars of a take."""
         before, self.project = self.project, project
         if project.shown != before.shown:
             self._previous, self.chosen_part, self.comparing = before.shown, None, flipped
-            content = project.content
-            self.selection = Selection(bars=content.bars if content and content.piece == project.shown else None)
+            content, made = project.content, self.piece and self.piece.lineage
+            is_content = content and content.piece == project.shown
+            self.selection = Selection(bars=content.bars if content and is_content else made.bars if made else None)
         self.selection = selection or self.selection
         piece, bars = self.piece, self.selection.bars
         if not piece or (bars and bars.stop > piece.song.bar_count):

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from melograft.engine.editing import chords
 from melograft.engine.editing.corrections import with_chord_spans, with_phrases
 from melograft.engine.editing.document import ids_of
 from melograft.engine.editing.words import with_words_following
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.form import Form, Phrase, Role
 from melograft.engine.music.harmony import ChordSpan
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Flags, Notes
 from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.rekey import nearest_interval
@@ -72,47 +76,62 @@ def mirrored(before: Piece, after: Piece) -> Piece:
     A link in which several phrases were edited at once is left as it is.
     """
     old, new = before.sheet, after.sheet
-    same_bars = np.array_equal(old.song.bar_lines, new.song.bar_lines) and len(old.song.parts) == len(new.song.parts)
+    same_bars = np.array_equal(old.song.bar_lines, new.song.bar_lines) and len(old.song.parts) <= len(new.song.parts)
     if not (groups(new.form) and same_bars and old.harmony.keys == new.harmony.keys):
         return after
-    pairs = zip(old.song.parts, new.song.parts, strict=True)
+    pairs = enumerate(zip(old.song.parts, new.song.parts, strict=False))
     changes = {
         index: (_only_in(was.notes, now.notes), _only_in(now.notes, was.notes))
-        for index, (was, now) in enumerate(pairs)
+        for index, (was, now) in pairs
         if was.notes != now.notes
     }
-    touched = Notes.joined(notes for both in changes.values() for notes in both)
-    rechorded, own = _rechorded(old, new), after
-    for group in groups(new.form):
-        edited = [
-            phrase
-            for phrase in group
-            if len(touched.starting_in(*_ticks(new, phrase.span)))
-            or any(_overlap(span, after.ticks_of(phrase.span)) for span in rechorded)
-        ]
-        for repeat in group if len(edited) == 1 else ():
-            if repeat is not edited[0]:
-                after = _passed_on(before, after, edited[0], repeat, changes, rechorded)
-    return with_words_following(own, after)
+    touched, rechorded = Notes.joined(notes for both in changes.values() for notes in both), _rechorded(old, new)
+    band_moved = bool(rechorded) and old.song.pitched_notes != new.song.pitched_notes
+    if band_moved:  # each repeat may have a band of its own, which is moved and not copied
+        sung = old.melody.note_ids | new.melody.note_ids
+        changes = {index: (gone.with_ids(sung), come.with_ids(sung)) for index, (gone, come) in changes.items()}
+        touched = touched.with_ids(sung)
+
+    def is_edited(phrase: Phrase) -> bool:
+        has_new_chords = any(_overlap(span, after.ticks_of(phrase.span)) for span in rechorded)
+        return has_new_chords or len(touched.starting_in(*_ticks(new, phrase.span))) > 0
+
+    routes = [
+        _Route.between(old, edited[0], repeat)
+        for group in groups(new.form)
+        if len(edited := list(filter(is_edited, group))) == 1
+        for repeat in group
+        if repeat is not edited[0]
+    ]
+    for route in routes if len(touched) else ():
+        after = with_words_following(after, _with_notes_passed(after, route, changes))
+    if not (routes and rechorded):
+        return after
+    rechord = partial(_with_chords_passed, routes=routes, stretches=rechorded)
+    return chords.played(after, rechord) if band_moved else rechord(after)
 
 
-def _passed_on(
-    before: Piece,
-    piece: Piece,
-    source: Phrase,
-    repeat: Phrase,
-    changes: dict[int, tuple[Notes, Notes]],
-    rechorded: list[tuple[int, int]],
-) -> Piece:
-    sheet, song = piece.sheet, piece.song
-    bars = source.span[: repeat.bars]
-    shift = int(song.bar_lines[repeat.first_bar] - song.bar_lines[source.first_bar])
-    start, end = _ticks(sheet, bars)
-    start, end = max(start, -shift), min(end, int(song.bar_lines[repeat.span.stop]) - shift)
-    semitones = _interval(before.sheet, source, repeat)
+class _Route(NamedTuple):
+    """From some bars to their place in a repeat."""
+
+    bars: range
+    ticks: int
+    semitones: int
+
+    @classmethod
+    def between(cls, sheet: Sheet, source: Phrase, repeat: Phrase) -> _Route:
+        ticks = sheet.song.bar_lines[repeat.first_bar] - sheet.song.bar_lines[source.first_bar]
+        return cls(source.span[: repeat.bars], int(ticks), _interval(sheet, source, repeat))
+
+
+def _with_notes_passed(piece: Piece, route: _Route, changes: dict[int, tuple[Notes, Notes]]) -> Piece:
+    """`changes` has the notes that went and came, by part. One that the repeat lacks is not changed in it."""
+    sheet, song, early = piece.sheet, piece.song, piece.song.timeline.early_ticks
+    start, end = _ticks(sheet, route.bars)
+    start, end = max(start, -route.ticks), min(end, int(song.bar_lines[-1]) - route.ticks)
 
     def carried(notes: Notes, drums: bool) -> Notes:
-        notes = notes.starting_in(start, end).shifted(shift).transposed(0 if drums else semitones)
+        notes = notes.starting_in(start, end).shifted(route.ticks).transposed(0 if drums else route.semitones)
         notes = notes.replaced(duration=np.minimum(notes.duration, song.bar_lines[-1] - notes.onset))
         return notes[~np.isin(song.bar_of(notes), list(piece.locks.bars))]
 
@@ -120,21 +139,26 @@ def _passed_on(
     for index, both in changes.items():
         part = parts[index]
         gone, come = (carried(notes, part.drums) for notes in both)
-        near = part.notes.starting_in(start + shift - song.ticks_per_quarter, end + shift + song.ticks_per_quarter)
-        old = ids_of(near[_played_as(near, Notes.joined([gone, come]), song.timeline.early_ticks)])
-        in_tune = np.isin(come.id, sheet.tune.id)
-        come, next_id = come.numbered(next_id), next_id + len(come)
-        parts[index] = replace(part, notes=Notes.joined([part.notes[~np.isin(part.notes.id, list(old))], come]))
-        sung = sung - old | ids_of(come[in_tune])
-    if changes:
-        song, melody = replace(song, parts=tuple(parts)), replace(sheet.melody, note_ids=sung)
-        piece = replace(piece, sheet=replace(sheet, song=song, melody=melody)).outdated(Detection.ECHOES)
-    start, end = piece.ticks_of(bars)
-    for first, last in ((max(first, start), min(last, end)) for first, last in rechorded):
-        if first < last and int(song.bar_at(first + shift)) not in piece.locks.bars:
-            chords = sheet.harmony.between(first, last).transposed(semitones).chords
-            spans = [ChordSpan(a + first + shift, b + first + shift, chord) for a, b, chord in chords]
-            piece = with_chord_spans(piece, first + shift, last + shift, spans)
+        come = come[~np.isin(come.id, gone.id[~_played_as(gone, part.notes, early)])]
+        replaced = _played_as(part.notes, Notes.joined([gone, come]), early)
+        copy, next_id = replace(part, notes=come).numbered(next_id), next_id + len(come)
+        own = NoteControls.joined([part.note_controls, copy.note_controls])
+        parts[index] = replace(part, notes=Notes.joined([part.notes[~replaced], copy.notes]), note_controls=own)
+        sung = sung - ids_of(part.notes[replaced]) | ids_of(copy.notes[np.isin(come.id, sheet.tune.id)])
+    sheet = replace(sheet, song=replace(song, parts=tuple(parts)), melody=replace(sheet.melody, note_ids=sung))
+    locks = replace(piece.locks, notes=piece.locks.notes & sung)
+    return replace(piece, sheet=sheet, locks=locks).outdated(Detection.ECHOES)
+
+
+def _with_chords_passed(piece: Piece, routes: list[_Route], stretches: list[tuple[int, int]]) -> Piece:
+    harmony = piece.sheet.harmony
+    for bars, ticks, semitones in routes:
+        start, end = piece.ticks_of(bars)
+        end = min(end, int(piece.song.bar_lines[-1]) - ticks)
+        for first, last in ((max(first, start), min(last, end)) for first, last in stretches):
+            if first < last and int(piece.song.bar_at(at := first + ticks)) not in piece.locks.bars:
+                spans = harmony.between(first, last).transposed(semitones).chords
+                piece = with_chord_spans(piece, at, last + ticks, [ChordSpan(a + at, b + at, x) for a, b, x in spans])
     return piece
 
 

@@ -77,7 +77,7 @@ def rewritten(piece: Piece, ids: Collection[int], after: Notes) -> Piece:
     sung = piece.sheet.melody.note_ids
     edited = _with_song(piece, replace(piece.song, parts=tuple(parts)), sung - gone if gone else sung)
     edited = replace(edited, locks=replace(piece.locks, notes=piece.locks.notes - gone))
-    return edited if sung.isdisjoint(ids) else with_words_following(piece, edited).outdated(Detection.ECHOES)
+    return edited if sung.isdisjoint(ids) else _retuned(with_words_following(piece, edited))
 
 
 def reshaped(piece: Piece, ids: Collection[int], reshape: Reshape) -> Piece:
@@ -96,7 +96,7 @@ def added(piece: Piece, part: int, notes: Notes) -> Piece:
     if parts[part].drums or melody.part not in (part, None) or Detection.MELODY in piece.pending:
         return _with_song(piece, song, melody.note_ids)
     piece = replace(piece, sheet=replace(piece.sheet, melody=replace(melody, part=part)))
-    piece = _with_song(piece, song, melody.note_ids | ids_of(notes)).outdated(Detection.ECHOES)
+    piece = _retuned(_with_song(piece, song, melody.note_ids | ids_of(notes)))
     # A phrase that was silent may be sung now.
     silent = {bar for phrase in piece.sheet.form.phrases if not phrase.sung for bar in phrase.span}
     return piece if silent.isdisjoint(song.bar_at(notes.onset).tolist()) else piece.outdated(Detection.PHRASES)
@@ -156,6 +156,13 @@ def passed_on(piece: Piece, bars: range) -> Piece:
         raise InvalidInput("No other phrase has the same letter and unlocked bars, so there is nothing to pass on to.")
     notes = Notes.joined(new).numbered(song.next_id)
     return with_words_following(piece, added(erased(piece, old), piece.sheet.melody.part or 0, notes))
+
+
+def _retuned(piece: Piece) -> Piece:
+    """Chords that were only proposed for a bare melody follow it."""
+    sheet = piece.sheet
+    is_bare = sheet.harmony.proposed and 0 < len(sheet.tune) == len(sheet.song.pitched_notes)
+    return piece.outdated(Detection.ECHOES, *[Detection.CHORDS] * is_bare)
 
 
 def _overlap(one: range, other: range) -> bool:

@@ -57,7 +57,7 @@ def with_empty_bars(piece: Piece, place: int, count: int) -> Piece:
 def with_new_section(piece: Piece, place: int, count: int) -> Piece:
     """Empty bars under the next free letter."""
     longer = with_empty_bars(piece, place, count)
-    bars = arrived(piece, longer, place, count)
+    bars = arrived(piece, longer, range(place, place + count), count)
     return with_phrases(longer, _made_one(longer, bars, free_letters(piece.sheet.form)[0], role=None, name=""))
 
 
@@ -137,10 +137,10 @@ def rearranged(piece: Piece, order: Sequence[int], unsung: range = range(0)) -> 
     return with_phrases(piece, list(layout.sheet.form.phrases)).outdated(Detection.ECHOES)
 
 
-def arrived(before: Piece, after: Piece, place: int, count: int, gone: int = 0) -> range:
-    """Where bars that were put at `place`, instead of `gone` others, now lie: a lead-in bar may have come or gone."""
-    start = max(place + after.song.bar_count - (before.song.bar_count + count - gone), 0)
-    return range(start, min(start + count, after.song.bar_count))
+def arrived(before: Piece, after: Piece, bars: range, gained: int) -> range:
+    """Where those bars lie after an edit that should have `gained` so many: a lead-in bar may have come or gone."""
+    shift = after.song.bar_count - before.song.bar_count - gained
+    return range(max(bars.start + shift, 0), min(bars.stop + shift, after.song.bar_count))
 
 
 def free_letters(form: Form) -> list[str]:
@@ -180,4 +180,5 @@ def _lineage(piece: Piece, lineage: Lineage, layout: Layout, lead_in: int) -> Li
         names_own_bar = own.making in (Making.REPEATED, Making.VARIED) and own.bar is not None
         return replace(own, bar=places.get(own.bar or 0)) if names_own_bar else own
 
-    return replace(lineage, origins=tuple(map(origin, layout.order)) if lineage.origins else ())
+    origins = tuple(map(origin, layout.order)) if lineage.origins else ()
+    return replace(lineage, origins=origins, bars=None, replaces=None)

@@ -10,6 +10,23 @@ def star_toggled(project: Project, take: int) -> Project:
     return project.changed(take, lambda piece: replace(piece, starred=not piece.starred))
 
 
+def without_run(project: Project, batch: int) -> Project:
+    """Its starred takes stay. If the take that is shown goes, its content is shown."""
+    for take in project.takes:
+        if take.lineage and take.lineage.batch == batch and not take.starred:
+            if take.id == project.shown and project.piece(take.lineage.content):
+                project = project.showing(take.lineage.content)
+            project = project.without(take.id)
+    return project
+
+
+def takes_in_view(project: Project) -> list[Piece]:
+    """Those of the song that is shown, and those whose song is gone."""
+    shown = project.piece(project.shown)
+    song = shown and project.song_of(shown)
+    return [take for take in project.takes if (own := project.song_of(take)) is None or own is song]
+
+
 def with_take_as_content(project: Project, take: Piece, song_id: int) -> Project:
     return project.added(as_song(take, song_id)).showing(song_id)
 

@@ -16,6 +16,9 @@ from melograft.engine.music.time import Metre
 
 def with_metre(piece: Piece, metre: Metre) -> Piece:
     song = in_metre(piece.song, metre)
+    if not any(len(part.notes) for part in song.parts):  # an empty song keeps its bars
+        song = replace(song, least_ticks=piece.song.bar_count * metre.bar_ticks(song.ticks_per_quarter))
+        return replace(piece, sheet=covering(piece.sheet, song))
     return piece if song == piece.song else _rebarred(replace(piece, lead_in=0), song, piece.sheet.harmony)
 
 
@@ -62,7 +65,7 @@ def with_pickup(piece: Piece, ids: Collection[int]) -> Piece:
 def _rebarred(piece: Piece, song: Song, harmony: Harmony) -> Piece:
     song = replace(song, least_ticks=0)
     sheet = covering(replace(piece.sheet, harmony=harmony, form=replace(piece.sheet.form, echoes=())), song)
-    lineage = piece.lineage and replace(piece.lineage, origins=())
+    lineage = piece.lineage and replace(piece.lineage, origins=(), bars=None, replaces=None)
     corrected = piece.corrected - {Detection.PHRASES}
     piece = replace(piece, sheet=sheet, corrected=corrected, locks=Locks(piece.locks.notes), lineage=lineage)
     return piece.outdated(Detection.CHORDS, Detection.PHRASES, Detection.ECHOES)

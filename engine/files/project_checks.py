@@ -53,6 +53,9 @@ def _check_piece(piece: Piece) -> None:
     _check_sheet(piece.sheet)
     if piece.played:
         _check_song(piece.played)
+    if (made := piece.lineage) and (made.bars is not None or made.replaces is not None):
+        for bars, most in ((made.bars, piece.song.bar_count), (made.replaces, MOST_BARS)):
+            _require(bars is not None and 0 <= bars.start < bars.stop <= most, "a take's bars")
     locks = piece.locks
     _require(
         _within(locks.bars | locks.rhythm | locks.pitches | locks.chords | {piece.lead_in}, 0, MOST_BARS),

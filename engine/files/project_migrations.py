@@ -44,6 +44,7 @@ MIGRATIONS: dict[int, dict[str, Step]] = {
         "key": added(enharmonic=False),
         "part": added(note_controls={"bytes": 4, "differences": True, "integers": ""}, mpe_range=0),
     },
+    7: {"lineage": added(bars=None, replaces=None)},
 }
 VERSION = max(MIGRATIONS)
 

@@ -104,6 +104,8 @@ LINEAGE = Record(
     seed=INT,
     origins=Many(Record("origin", Origin, making=Plain(Making), bar=Maybe(INT))),
     form_match=FLOAT,
+    bars=Maybe(Bars()),
+    replaces=Maybe(Bars()),
 )
 PIECE = Record(
     "piece",

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from melograft.engine.editing import locks
+from melograft.engine.editing import links, locks
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.takes import cut_out
 from melograft.engine.errors import InvalidInput
 from melograft.engine.jobs import work
 from melograft.engine.music.mix import Mix, Strip
 from melograft.engine.music.project import Excerpt, KeptForm, Lineage, Method, Piece, Project, Reference
+from melograft.engine.music.sections import sections
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Brief, ChordSource, Making, Origin, Take
 
@@ -25,6 +26,7 @@ class Batch:
     lead_in: int  # as the composer set it in the piece whose bars the takes have
     first_bar: int = 0  # of the content, where only some of its bars are used
     same_bars: bool = True  # the takes have the content's bars, so its locks still apply
+    replaces: range | None = None  # the takes are the content, with other music in these bars
 
 
 def sources(project: Project) -> list[Piece]:
@@ -49,10 +51,9 @@ def for_project(project: Project, batch_id: int, seed: int) -> Batch:
             raise InvalidInput("Type the new chords, or choose another key or mode.")
         brief = replace(brief, freedom=0)
         recipe = f"{content.title} in {brief.key}" if brief.key else f"{content.title} over new chords"
-    job = partial(
-        work.variations, content.sheet, brief, content.locks, seed, locks.bars_to_vary(content, project.content.bars)
-    )
-    return Batch(job, content, recipe, batch_id, content.lead_in)
+    only = locks.bars_to_vary(content, project.content.bars)
+    job = partial(work.variations, content.sheet, brief, content.locks, seed, only)
+    return Batch(job, content, recipe, batch_id, content.lead_in, replaces=only)
 
 
 def _for_varying(brief: Brief) -> Brief:
@@ -81,9 +82,18 @@ def for_selection(project: Project, selection: Selection, batch_id: int, seed: i
     job = partial(
         work.variations, content.sheet, _for_varying(project.brief), locks.around(content, selection), seed, bars
     )
-    return Batch(
-        job, content, f"{content.title} with {content.bars_name(bars)} written again", batch_id, content.lead_in
-    )
+    name = next((x.name for x in sections(content.sheet.form) if x.bars == bars), content.bars_name(bars))
+    recipe = f"{content.title} with {name} written again"
+    return Batch(job, content, recipe, batch_id, content.lead_in, replaces=bars)
+
+
+def for_reshaping(project: Project, batch_id: int, seed: int) -> Batch:
+    """The content's bars are grafted, and each take is the whole song with those in their place."""
+    batch = for_project(project, batch_id, seed)
+    assert project.content and project.content.bars
+    content, bars = batch.content, project.content.bars
+    job = partial(work.in_place, batch.job, content, bars)
+    return replace(batch, job=job, lead_in=content.lead_in, replaces=bars)
 
 
 def piece_for(take: Take, batch: Batch, project: Project, piece_id: int) -> Piece | None:
@@ -101,11 +111,19 @@ def piece_for(take: Take, batch: Batch, project: Project, piece_id: int) -> Piec
     song_title = content.lineage.song_title if content.lineage else content.title
     origins = tuple(map(as_numbered, take.origins))
     lineage = Lineage(content.id, song_title, batch.recipe, batch.id, take.seed, origins, take.form_match)
+    if old := batch.replaces:
+        moved = lead_in - content.lead_in
+        new = range(old.start + moved, old.stop + take.sheet.song.bar_count - content.song.bar_count)
+        lineage = replace(lineage, bars=new, replaces=old)
     piece = Piece(piece_id, take.sheet, lead_in=lead_in, lineage=lineage)
     if batch.same_bars:
         piece = replace(piece, corrected=content.corrected, locks=content.locks, mix=_mix_for(take.sheet, content))
-    titles = {piece.title for piece in project.takes}
-    number = next(n for n in range(len(project.takes) + 1, 2**31) if f"Take {n}" not in titles)
+    elif batch.replaces:
+        piece = replace(piece, corrected=content.corrected, mix=content.mix)
+    else:
+        piece = links.with_choruses_linked(piece)
+    titles = {piece.title for piece in project.takes if piece.lineage and piece.lineage.song_title == song_title}
+    number = next(n for n in range(len(titles) + 1, 2**31) if f"Take {n}" not in titles)
     return piece.renamed(f"Take {number}")
 
 

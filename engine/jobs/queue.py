@@ -9,17 +9,20 @@ from typing import Any
 
 from melograft.engine.editing import choices, reading
 from melograft.engine.editing.document import Document, Selection
+from melograft.engine.editing.keeping import can_keep
 from melograft.engine.errors import EngineError
 from melograft.engine.jobs import batches, work
 from melograft.engine.jobs.batches import Batch
 from melograft.engine.jobs.model_process import ModelProcess
 from melograft.engine.jobs.serving import Reply
 from melograft.engine.jobs.work import Job
-from melograft.engine.music.project import Excerpt, Method, Piece, Project, Reference
+from melograft.engine.music.forms import BUILT_IN_FORMS
+from melograft.engine.music.project import Excerpt, KeptForm, Method, Piece, Project, Reference
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.take import Take
 
 Say = Callable[[str], object]
+_FIRST_FORM = "Verse and chorus"
 _MOST_TRIES = 2  # then a piece is left unread until the composer asks again
 
 
@@ -37,6 +40,7 @@ class _WantedTakes:
 
     project: Project  # as it was when they were asked for
     selection: Selection | None  # what to regenerate, if not everything
+    in_place: bool = False  # a graft of some bars, inside their song
     queued: _QueuedJob | None = None
     arrived: int = 0
     had_duplicate: bool = False
@@ -45,7 +49,7 @@ class _WantedTakes:
         project, seed = replace(self.project, pieces=now.pieces), random.randrange(10**6)
         if self.selection:
             return batches.for_selection(project, self.selection, batch_id, seed)
-        return batches.for_project(project, batch_id, seed)
+        return (batches.for_reshaping if self.in_place else batches.for_project)(project, batch_id, seed)
 
 
 class JobQueue:
@@ -96,15 +100,22 @@ class JobQueue:
         self._advance()
 
     def generate(self) -> None:
-        self._want("Generate takes", replace(self._document.project, content=self._document.content))
+        """A graft for which no form has been chosen gets a short one."""
+        project = replace(self._document.project, content=self._document.content)
+        if project.method is Method.GRAFT and not project.reference:
+            project = choices.with_form(project, KeptForm(_FIRST_FORM, BUILT_IN_FORMS[_FIRST_FORM]))
+        self._want("Generate takes", project)
 
-    def graft(self, reference: Reference, content: Excerpt) -> None:
+    def graft(self, reference: Reference, content: Excerpt, in_place: bool = False) -> None:
         project = choices.with_form(choices.with_content(self._document.project, content), reference)
-        self._want("Graft", project, select=Selection(bars=content.bars))
+        self._want("Graft", project, select=Selection(bars=content.bars), in_place=in_place)
 
     def regenerate(self) -> None:
         project, selection = self._document.project, self._document.selection
         content = None if project.shown is None else Excerpt(project.shown, selection.bars)
+        take = self._document.piece
+        if take and (made := take.lineage) and can_keep(project, take) and selection.bars == made.bars == made.replaces:
+            content = Excerpt(made.content, made.replaces)  # more takes for the same bars of the same song
         self._want("Regenerate selection", replace(project, content=content, method=Method.VARY), only=selection)
 
     def cancel(self) -> None:
@@ -128,9 +139,15 @@ class JobQueue:
         self._advance()
 
     def _want(
-        self, label: str, project: Project, *, select: Selection | None = None, only: Selection | None = None
+        self,
+        label: str,
+        project: Project,
+        *,
+        select: Selection | None = None,
+        only: Selection | None = None,
+        in_place: bool = False,
     ) -> None:
-        wanted = _WantedTakes(project, only)
+        wanted = _WantedTakes(project, only, in_place)
         wanted.batch(project, 0)  # refuses what cannot be made, before it costs an undo step
         self.cancel()
         self._failures.clear()

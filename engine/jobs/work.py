@@ -10,12 +10,13 @@ from typing import Any
 
 from melograft.engine.music.form import Form
 from melograft.engine.music.notes import Floats
-from melograft.engine.music.project import FIRST_READING, Detection
+from melograft.engine.music.project import FIRST_READING, Detection, Piece
 from melograft.engine.music.sheet import Sheet
 from melograft.engine.music.song import Song
 from melograft.engine.music.take import Brief, Locks, Take
 lazy from melograft.engine.analysis.echoes import find_echoes
 lazy from melograft.engine.analysis.sheet import analyse
+lazy from melograft.engine.editing.borrowing import reshaped
 lazy from melograft.engine.files.midi_in import read_midi
 lazy from melograft.engine.generation.graft import graft
 lazy from melograft.engine.generation.matrices import attention_matrices
@@ -43,6 +44,12 @@ def line_of_part(song: Song, part: int) -> Iterator[frozenset[int]]:
 
 def grafts(content: Sheet, reference: Sheet | Form, brief: Brief, seed: int) -> Iterator[Take]:
     yield from graft(content, reference, brief, seed, TAKES_AT_A_TIME)
+
+
+def in_place(grafting: Job, piece: Piece, bars: range) -> Iterator[Take]:
+    """Each graft, as the whole piece with it in place of those bars."""
+    for take in grafting():
+        yield replace(take, sheet=reshaped(piece, bars, take.sheet).sheet, origins=())
 
 
 def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int, only: range | None) -> Iterator[Take]:

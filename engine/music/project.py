@@ -42,6 +42,8 @@ class Lineage:
     seed: int
     origins: tuple[Origin, ...]
     form_match: float
+    bars: range | None = None  # in a take for some bars of its content: those that are new
+    replaces: range | None = None  # and the content's bars that they stand in for
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,15 @@ class Project:
     def piece(self, piece_id: int | None) -> Piece | None:
         return next((piece for piece in self.pieces if piece.id == piece_id), None)
 
+    def song_of(self, piece: Piece) -> Piece | None:
+        """The song that a take started from, through any takes between; None if one of them has been removed."""
+        found: Piece | None = piece
+        for _ in self.pieces:  # and no further, in a damaged project whose takes came from each other
+            if not (found and found.lineage):
+                return found
+            found = self.piece(found.lineage.content)
+        return None
+
     def added(self, piece: Piece) -> Project:
         return replace(self, pieces=(*self.pieces, piece))
 
@@ -160,10 +171,16 @@ class Project:
         return replace(self, pieces=tuple(edit(piece) if piece.id == piece_id else piece for piece in self.pieces))
 
     def showing(self, piece_id: int) -> Project:
-        """A song that is shown becomes the content. A take does not, so that generating again gives its siblings."""
-        piece = self.piece(piece_id)
-        stays = not piece or piece.lineage or (self.content and self.content.piece == piece_id)
-        return replace(self, shown=piece_id, content=self.content if stays else Excerpt(piece_id))
+        """A song that is shown becomes the content. A take does not, so that generating again gives its siblings.
+
+        The content never stays with another song than the take's own.
+        """
+        piece, content = self.piece(piece_id), self.content and self.piece(self.content.piece)
+        if not piece or piece is content:
+            return replace(self, shown=piece_id)
+        song = self.song_of(piece)
+        stays = piece.lineage and (not song or content and self.song_of(content) is song)
+        return replace(self, shown=piece_id, content=self.content if stays or not song else Excerpt(song.id))
 
     def without(self, piece_id: int) -> Project:
         place = [piece.id for piece in self.pieces].index(piece_id)

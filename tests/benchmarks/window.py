@@ -108,12 +108,17 @@ def edit_stalls(window, pulse):
     """Each edit is given time for its autosave, and is then undone."""
     actions = {action.text(): action.trigger for action in window.findChildren(QAction)}
     four_bars = partial(window.document.select, Selection(bars=range(4, 8)))
+    nothing = partial(window.document.select, Selection())
+    section = partial(window.document.select, Selection(bars=window.document.piece.sheet.form.phrases[2].span))
     edits = {
+        "moving a section": (section, actions["Move Later"]),
+        "lengthening a section": (section, actions["A Bar Longer"]),
+        "transposing a section": (section, actions["Transpose Everything Up"]),
         "duplicating four bars": (four_bars, actions["Duplicate"]),
-        "deleting four bars": (four_bars, actions["Delete"]),
+        "deleting four bars": (four_bars, actions["Delete Bars"]),
         "moving the whole tune": (actions["Select All"], actions["Up a Semitone"]),
         "quantising the whole tune": (actions["Select All"], actions["Quantise"]),
-        "transposing everything": (four_bars, actions["Transpose Everything Up"]),
+        "transposing everything": (nothing, actions["Transpose Everything Up"]),
         "muting a part": (four_bars, lambda: window.session.apply("Mute", partial(with_strip, part=1, muted=True))),
         "another metre": (four_bars, lambda: window.header.metre.activated.emit(METRES.index(Metre(2, 4)))),
     }

@@ -77,14 +77,14 @@ class Composer:
         QTest.mouseDClick(place[0], LEFT, NO_KEYS, place[1])
         QTest.mouseRelease(place[0], LEFT, NO_KEYS, place[1])
 
-    def hold(self, start, end):
+    def hold(self, start, end, keys=NO_KEYS):
         widget, point = start
-        QTest.mousePress(widget, LEFT, NO_KEYS, point)
+        QTest.mousePress(widget, LEFT, keys, point)
         for step in (0.5, 1):
             QTest.mouseMove(widget, point + (end[1] - point) * step)
 
-    def drag(self, start, end):
-        self.hold(start, end)
+    def drag(self, start, end, keys=NO_KEYS):
+        self.hold(start, end, keys)
         QTest.mouseRelease(start[0], LEFT, NO_KEYS, end[1])
 
     def carry(self, start, end, while_over=lambda: None):
@@ -94,7 +94,7 @@ class Composer:
             self._drop(drag.mimeData(), end, while_over)
 
         with mock.patch.object(QDrag, "exec", deliver):
-            self.drag(start, (start[0], start[1] + QPoint(40, 0)))
+            self.drag(start, (start[0], start[1] + QPoint(40, 60)))
 
     def drop_files(self, *paths):
         mime = QMimeData()

@@ -36,6 +36,15 @@ def test_take_the_pictures(composer):
     composer.click(composer.bar(editor.ruler, 16, 0))
     take("window")
 
+    composer.click(composer.song("Amazing Grace"))
+    composer.double_click(composer.card(window.forms, "Verse and chorus"))
+    composer.wait_for_models()
+    composer.click(composer.bar(editor.phrases, composer.piece.song.bar_count))
+    composer.press("Ctrl+D", "Ctrl+Up", "Ctrl+Up", "Esc")
+    composer.wait_for_models()
+    take("sections", editor_only=True)
+    composer.menu("Takes", "Discard This Run")
+
     composer.click(composer.song("Jingle Bells"))
     composer.click(composer.bar(editor.phrases, composer.piece.sheet.form.phrases[-1].first_bar + 2))
     take("lanes", editor_only=True)

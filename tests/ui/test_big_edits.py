@@ -44,3 +44,9 @@ def test_a_take_that_arrives_during_an_edit_is_kept_and_so_is_the_edit(composer)
     QTimer.singleShot(0, arrive)
     composer.window.session.edit("Rename", slow_edit)
     assert [piece.title for piece in document.project.pieces] == ["Edited", "Take 1"] and composer.piece is take
+
+
+def test_a_big_songs_sections_are_rearranged_one_after_another(composer):
+    first, second, *rest = (phrase.label for phrase in composer.piece.sheet.form.phrases)
+    composer.press("Alt+Right", "Ctrl+D", "Right")
+    assert [phrase.label for phrase in composer.piece.sheet.form.phrases] == [first, second, first, *rest]

@@ -34,7 +34,7 @@ def generate(composer, act):
 
 def test_two_files_become_an_exported_take(launch, examples, tmp_path):
     composer = launch()
-    composer.press("Ctrl+N")
+    composer.press("Ctrl+Alt+N")
     composer.answering(examples["Oh Susanna"])
     composer.press("Ctrl+O")
     composer.refocus()
@@ -71,7 +71,7 @@ def test_a_song_is_studied_corrected_and_its_form_kept(launch, examples, tmp_pat
     write_midi(replace(song, parts=parts), tmp_path / "messy.mid")
 
     composer = launch()
-    composer.press("Ctrl+N")
+    composer.press("Ctrl+Alt+N")
     composer.drop_files(tmp_path / "messy.mid")
     composer.wait_for_models()
     window, editor, melody = composer.window, composer.editor, composer.piece.sheet.melody
@@ -92,7 +92,7 @@ def test_a_song_is_studied_corrected_and_its_form_kept(launch, examples, tmp_pat
         composer.type(chord)
     for first, last, letter in ((2, 9, "A"), (10, composer.piece.song.bar_count, "A'")):
         composer.select_bars(first, last)
-        composer.right_click(composer.bar(editor.phrases, first), "Make One Phrase")
+        composer.right_click(composer.bar(editor.ruler, first), "Make One Phrase")
         composer.type(letter)
     composer.drag(composer.bar(editor.phrases, 10, 0), composer.bar(editor.phrases, 11, 0.1))
     composer.click(composer.bar(editor.phrases, 4))

@@ -94,11 +94,11 @@ def test_a_folder_that_cannot_be_written_keeps_the_work_open(composer, tmp_path)
 def test_unsaved_work_is_asked_about_but_merely_opened_songs_are_not(composer, launch):
     lock_something(composer)
     composer.answering("Cancel")
-    composer.press("Ctrl+N")
+    composer.press("Ctrl+Alt+N")
     assert composer.piece.locks.bars
     composer.refocus()
     composer.answering("Discard")
-    composer.press("Ctrl+N")
+    composer.press("Ctrl+Alt+N")
     assert not composer.document.project.pieces
     first_launch = launch()
     assert len(first_launch.document.project.songs) >= 6 and first_launch.window.close()

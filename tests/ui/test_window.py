@@ -90,7 +90,7 @@ def test_a_chorus_is_named_in_its_lane_and_can_be_called_a_bridge(launch, exampl
     composer = launch(examples["Jingle Bells"])
     lane = composer.editor.phrases
     place = composer.bar(lane, 22)
-    assert "(chorus)" in lane.tip_at(composer.piece, QPointF(place[1]))
+    assert lane.tip_at(composer.piece, QPointF(place[1])).startswith("Chorus (")
     composer.click(place)
     before = lane.grab().toImage()
     composer.right_click(place, "This Phrase Is", "Bridge")

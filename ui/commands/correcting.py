@@ -15,7 +15,7 @@ from melograft.engine.music.take import chords_in_key
 from melograft.engine.music.typed import parse_bars, parse_chords, parse_key
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.parts import PartList
-from melograft.ui.piano_roll.phrases import phrase_at, relabelling
+from melograft.ui.piano_roll.phrases import relabelling
 from melograft.ui.piano_roll.view import View
 from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
@@ -105,7 +105,13 @@ class CorrectionCommands(Commands):
     def _ask_for_letter(self) -> None:
         bars = self.bars
         prompt = f"The letter of {self.piece.bars_name(bars)}: A, A' or B, or lower case where there is no tune."
-        ask(self.window, "Phrase", prompt, relabelling(self.session, bars), phrase_at(self.piece, bars[0]).label)
+        ask(
+            self.window,
+            "Phrase",
+            prompt,
+            relabelling(self.session, bars),
+            self.piece.sheet.form.phrase_at(bars[0]).label,
+        )
 
     def _name_role(self, role: Role | None) -> None:
         bars = self.bars

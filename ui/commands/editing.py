@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection, ids_of
 from melograft.engine.errors import InvalidInput
+from melograft.engine.music.project import Piece
 from melograft.engine.music.typed import parse_bars
 from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.commands.sections import SectionCommands
 from melograft.ui.piano_roll.roll import editable
 from melograft.ui.piano_roll.view import View
 from melograft.ui.prompts import ask, fill_menu
@@ -20,9 +22,10 @@ Standard = QKeySequence.StandardKey
 
 
 class EditCommands(Commands):
-    def __init__(self, window: QWidget, session: Session, view: View) -> None:
+    def __init__(self, window: QWidget, session: Session, view: View, sections: SectionCommands) -> None:
         super().__init__(window, session)
-        self._view = view
+        self._view, self._sections = view, sections
+        self._section: tuple[Piece, range] | None = None  # copied, with all that is in its bars
         self._clipping: edits.Clipping | None = None
         on_selection = partial(self.command, needs=Needs.SELECTION)
         self.undo = self.command("Undo", self.document.undo, Standard.Undo, picture="undo")
@@ -36,6 +39,7 @@ class EditCommands(Commands):
             on_selection("Delete", self._delete, "Del", "Backspace"),
             on_selection("Quantise", self._quantise, "Q"),
         ]
+        self.clear = on_selection("Clear the Tune", partial(self._erase, "Clear the tune"))
         self.pass_on = on_selection("Pass On to Repeats", self._pass_on, "P")
         nudges = QMenu("Move and Resize", window)
         for text, key, ticks, semitones in (
@@ -53,7 +57,7 @@ class EditCommands(Commands):
         fill_menu(
             self.menu,
             [
-                *(self.undo, self.redo, None, *self.on_notes, nudges.menuAction(), self.pass_on, None),
+                *(self.undo, self.redo, None, *self.on_notes, self.clear, nudges.menuAction(), self.pass_on, None),
                 self.command("Transpose Everything Up", partial(self._transpose, 1), "Ctrl+Up"),
                 self.command("Transpose Everything Down", partial(self._transpose, -1), "Ctrl+Down"),
                 None,
@@ -72,26 +76,35 @@ class EditCommands(Commands):
         ):
             action.setEnabled(bool(steps))
             action.setText(f"{verb} {steps[-1].label}" if steps else verb)
-        self.paste.setEnabled(bool(self._clipping and self.document.piece))
+        self.paste.setEnabled(bool((self._clipping or self._section) and self.document.piece))
 
     def _reshape(self, label: str, reshape: edits.Reshape) -> None:
         ids = self.document.selected_notes
         self.session.edit(label, lambda piece: edits.reshaped(piece, ids, reshape), Selection(ids))
 
     def _move(self, steps: int, semitones: int) -> None:
+        if steps and self._sections.chosen:
+            self._sections.move(steps)
+            return
         label = "Transpose notes" if semitones else "Move notes"
         self._reshape(label, lambda notes: edits.moved(notes, steps * self._view.step, semitones))
         if semitones:
             self._sound_selection()
 
     def _resize(self, steps: int) -> None:
+        if self._sections.chosen:
+            self._sections.resize(steps)
+            return
         self._reshape("Resize notes", lambda notes: edits.resized(notes, steps * self._view.step, self._view.step))
 
     def _quantise(self) -> None:
         self._reshape("Quantise", partial(edits.quantised, song=self.piece.song, step=self._view.step))
 
     def _transpose(self, semitones: int) -> None:
-        self.session.edit("Transpose", lambda piece: replace(piece, sheet=piece.sheet.transposed(semitones)))
+        if self.document.selection.bars and self.piece.read:
+            self._sections.transpose(semitones)
+        else:
+            self.session.edit("Transpose", lambda piece: replace(piece, sheet=piece.sheet.transposed(semitones)))
 
     def _sound_selection(self) -> None:
         for note in edits.picked(self.piece.song, self.document.selected_notes)[:1]:
@@ -102,27 +115,39 @@ class EditCommands(Commands):
         return edits.copied(self.piece, ids, self.document.selection.bars, self._view.step)
 
     def _copy(self) -> None:
-        self._clipping = self._selection_as_clipping() or self._clipping
+        clipping, bars = self._selection_as_clipping(), self._sections.chosen
+        if clipping or bars:
+            self._clipping, self._section = clipping, (self.piece, bars) if bars else None
         self.refresh()
 
     def _cut(self) -> None:
         self._copy()
         self._delete("Cut")
 
-    def _delete(self, label: str = "Delete notes") -> None:
+    def _delete(self, label: str = "") -> None:
+        if self._sections.chosen:
+            self._sections.delete(label or "Delete section")
+        else:
+            self._erase(label or "Delete notes")
+
+    def _erase(self, label: str) -> None:
         ids = self.document.selected_notes
         self.session.edit(label, lambda piece: edits.erased(piece, ids), Selection())
 
     def _paste(self) -> None:
-        """In place of the selected bars' tune, or else at the playhead."""
+        """A section goes in between others. Notes replace the tune of some bars, or else go to the playhead."""
         bars, view = self.document.selection.bars, self._view
-        if self._clipping and bars:
+        if self._section and self.piece.read and (self._sections.chosen or not bars):
+            self._sections.paste(*self._section)
+        elif self._clipping and bars:
             self._place("Paste", self._clipping, self.piece.ticks_of(bars)[0], self.document.selected_notes)
         elif self._clipping:
             self._place("Paste", self._clipping, int(edits.snapped(self.piece.song, view.playhead, view.step)))
 
     def _duplicate(self) -> None:
-        if clipping := self._selection_as_clipping():
+        if self.document.selection.bars and self.piece.read:
+            self._sections.duplicate()
+        elif clipping := self._selection_as_clipping():
             self._place("Duplicate", clipping, clipping.end)
 
     def _place(self, label: str, clipping: edits.Clipping, tick: int, instead_of: frozenset[int] = frozenset()) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from melograft.engine.editing.project_file import ProjectFile
+from melograft.engine.editing.sketches import with_sketch
 from melograft.engine.errors import EngineError
 from melograft.engine.files.formats import Format
 from melograft.engine.files.opening import SONG_SUFFIXES, read_piece
@@ -53,6 +54,7 @@ class FileCommands(Commands):
         self._background = Background(self, session.messages.warned.emit)
         always = partial(self.command, needs=Needs.NOTHING)
         self.open = always("Open…", self._ask_what_to_open, Standard.Open, picture="plus")
+        self.new_song = always("New Song", self._add_sketch, Standard.New, picture="draw")
         self.save = always("Save Project", partial(self._in_turn, storage.save), Standard.Save)
         self.examples = always("Add the Example Songs", lambda: self.open_paths(example_paths()))
         self.recent = QMenu("Open Recent", window)
@@ -64,7 +66,8 @@ class FileCommands(Commands):
         fill_menu(
             self.menu,
             [
-                always("New Project", partial(self._in_turn, self._new), Standard.New),
+                self.new_song,
+                always("New Project", partial(self._in_turn, self._new), "Ctrl+Alt+N"),
                 *(self.open, self.recent.menuAction(), self.examples, None, self.save),
                 always("Save Project As…", partial(self._in_turn, storage.save_as), Standard.SaveAs, "Ctrl+Shift+S"),
                 *(None, *self.exports, None),
@@ -151,6 +154,9 @@ class FileCommands(Commands):
     def _new(self) -> None:
         self.session.messages.cleared.emit()
         self.storage.new()
+
+    def _add_sketch(self) -> None:
+        self.session.apply("New song", partial(with_sketch, piece_id=self.document.new_id()))
 
     def _open(self, paths: list[Path]) -> None:
         def arrive(songs: dict[Path, Piece | str]) -> None:

@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import choices, locks
+from melograft.engine.editing.keeping import can_keep
+from melograft.engine.editing.takes import takes_in_view
 from melograft.engine.files.text import printable
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.project import Excerpt, KeptForm, Method, Piece, Reference
@@ -57,6 +59,8 @@ class GenerateCommands(Commands):
         self.previous = always("Previous Take", partial(takes.step, -1), "[", picture="previous")
         self.next = always("Next Take", partial(takes.step, 1), "]", picture="next")
         self.flip = always("A/B", self.document.flip, "\\", picture="compare")
+        self.keep_take = on_take("Keep in the Song", lambda: takes.keep(self.piece), "K", picture="tick")
+        self.keep_take.setIconText("Keep")
         self.starred_only: QAction = always(
             "Starred Takes Only", lambda: takes.show_starred_only(self.starred_only.isChecked()), picture="star"
         )
@@ -75,6 +79,8 @@ class GenerateCommands(Commands):
                     "Unlock Everything", partial(self._relock, "Unlock", lambda piece: replace(piece, locks=Locks()))
                 ),
                 *(None, self.previous, self.next, self.flip),
+                self.keep_take,
+                on_take("Discard This Run", lambda: takes.discard_run(self.piece)),
                 on_take("Star", lambda: takes.toggle_star(self.piece), "S"),
                 self.starred_only,
                 on_take("Use as New Content", lambda: takes.use_as_content(self.piece), "U"),
@@ -82,15 +88,17 @@ class GenerateCommands(Commands):
             ],
         )
         forms.graft_wanted.connect(self._graft)
+        forms.reshape_wanted.connect(partial(self._graft, in_place=True))
         jobs.listeners.append(self.refresh)
 
     def refresh(self) -> None:
         super().refresh()
         project, piece, selection = self.document.project, self.document.piece, self.document.selection
         self.cancel.setEnabled(self._jobs.generating)
+        self.keep_take.setEnabled(bool(piece and can_keep(project, piece)))
         self.flip.setEnabled(self.document.other is not None)
         for action in (self.previous, self.next, self.starred_only):
-            action.setEnabled(bool(project.takes))
+            action.setEnabled(bool(takes_in_view(project)))
         for method, action in self.methods.items():
             action.setChecked(method is project.method)
         for kind, action in self.locks.items():
@@ -105,8 +113,8 @@ class GenerateCommands(Commands):
             with self.session.messages.command():
                 generate()
 
-    def _graft(self, reference: Reference, content: Excerpt) -> None:
-        self._when_ready(partial(self._jobs.graft, reference, content))
+    def _graft(self, reference: Reference, content: Excerpt, in_place: bool = False) -> None:
+        self._when_ready(partial(self._jobs.graft, reference, content, in_place))
 
     def _offer_forms(self) -> None:
         self.forms.popup(self.window.mapToGlobal(self.window.rect().center() / 2))

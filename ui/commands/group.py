@@ -21,6 +21,7 @@ class Needs(Enum):
     READ_PIECE = auto()
     TAKE = auto()
     SELECTION = auto()
+    BARS = auto()  # selected, in a piece that has been read
 
 
 class Commands(QObject):
@@ -68,6 +69,7 @@ class Commands(QObject):
             Needs.READ_PIECE: piece and piece.read,
             Needs.TAKE: piece and piece.lineage,
             Needs.SELECTION: selection.notes or selection.bars,
+            Needs.BARS: piece and piece.read and selection.bars,
         }
         for action, needs in self._needs.items():
             action.setEnabled(bool(met[needs]))

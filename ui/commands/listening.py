@@ -1,10 +1,11 @@
 """The Play menu, and the wiring between the document, the roll and the player."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from melograft.engine.editing import corrections, overdubs
+from melograft.engine.editing import corrections, overdubs, sketches
 from melograft.engine.editing.document import Selection
 from melograft.engine.live.recording.clip import PLAYED_NAME, Clip
 from melograft.engine.live.recording.tempo import at_tempo
@@ -18,6 +19,7 @@ from melograft.ui.live.transport import TransportBar
 from melograft.ui.piano_roll.editor import Editor
 from melograft.ui.prompts import fill_menu
 from melograft.ui.session import Session
+from melograft.ui.wording import position_text
 
 _BLANK_BARS = 500
 
@@ -25,7 +27,7 @@ _BLANK_BARS = 500
 class PlayCommands(Commands):
     def __init__(self, window: QWidget, session: Session, editor: Editor, player: Player, bar: TransportBar) -> None:
         super().__init__(window, session)
-        self._editor, self._player = editor, player
+        self._editor, self._player, self._counter = editor, player, bar.counter
         self._loaded: Piece | None = None
         self._dubbed: Piece | None = None  # as it was when the overdub began
         self._looped: range | None = None
@@ -37,6 +39,7 @@ class PlayCommands(Commands):
         editor.view.audition_wanted.connect(self._audition)
         editor.view.seek_wanted.connect(player.seek)
         player.moved.connect(lambda tick: editor.move_playhead(tick, follow=player.playing))
+        player.moved.connect(self._count)
         player.playing_changed.connect(lambda playing: editor.view.follow(player.position) if playing else None)
         player.looping_changed.connect(self._follow_looping)
         player.problem.connect(session.messages.warned)
@@ -54,6 +57,7 @@ class PlayCommands(Commands):
         if piece is not before:
             player.load(piece.song if piece else None)
             player.recorder.raw = piece.played if piece else None
+        self._count(player.position)
         if not piece:
             return
         player.set_mix(piece.mix)
@@ -67,13 +71,18 @@ class PlayCommands(Commands):
         elif self._looped and before.song.timeline.metres != piece.song.timeline.metres:
             self._loop(None)
 
+    def _count(self, tick: int) -> None:
+        piece = self.session.piece
+        self._counter.setText(position_text(piece, tick) if piece else "")
+
     def _arrive(self, before: Piece | None, piece: Piece) -> None:
         """Between takes, and between a take and its content, the music and the loop go on from the same place."""
         same_bars = bool(before and _akin(before, piece) and before.song.bar_count == piece.song.bar_count)
         self._loop(self._looped if same_bars else None)
         flipped = bool(before and self.document.comparing and _akin(before, piece))
         if not (self._player.recorder.active or flipped or same_bars and self._player.playing):
-            start = piece.first_sung_tick if piece.lineage else 0
+            made = piece.lineage
+            start = piece.ticks_of(made.bars)[0] if made and made.bars else piece.first_sung_tick if made else 0
             self._player.seek(piece.ticks_of(self._looped)[0] if self._looped else start)
 
     @property
@@ -107,7 +116,7 @@ class PlayCommands(Commands):
         preferences, song, blank = self._player.preferences, self._player.song, None
         if recording:
             self._dubbed = self._loaded
-        if recording and not (song and preferences.overdub):
+        if recording and not self._player.recorded_over:
             bars = blank_song(preferences.clip_bpm, preferences.clip_metre, (song or Song("", ())).ticks_per_quarter)
             length = _BLANK_BARS * preferences.clip_metre.bar_ticks(bars.ticks_per_quarter)
             bars = replace(bars, title="Recording…", parts=(Part(PLAYED_NAME, Notes()),), least_ticks=length)
@@ -117,7 +126,10 @@ class PlayCommands(Commands):
         self.document.select(Selection())
 
     def _add_clip(self, clip: Clip) -> None:
-        if self._dubbed and clip.is_overdub:
+        if self._dubbed and clip.is_overdub and sketches.awaits_tune(self._dubbed.song):
+            song_id, edit = self._dubbed.id, partial(sketches.with_tune_played, played=clip.song.parts[-1])
+            self.session.apply("Record", lambda project: project.changed(song_id, edit).showing(song_id))
+        elif self._dubbed and clip.is_overdub:
             copy = overdubs.overdubbed(self._dubbed, self.document.new_id(), clip.song, clip.raw)
             self.session.apply("Record", lambda project: project.added(copy).showing(copy.id))
         else:

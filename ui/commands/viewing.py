@@ -12,6 +12,7 @@ from melograft.engine.jobs.queue import JobQueue
 from melograft.ui.commands.group import Commands, Needs
 from melograft.ui.panels.attention import AttentionDialog
 from melograft.ui.piano_roll.editor import Editor
+from melograft.ui.piano_roll.lane import Lane
 from melograft.ui.piano_roll.roll import Tool
 from melograft.ui.piano_roll.view import GUTTER
 from melograft.ui.prompts import fill_menu
@@ -28,8 +29,10 @@ _POINTER = {
     "Pan": "Middle drag",
     "Draw a note": "Double-click",
     "Ignore the grid": "Alt+Drag",
+    "Copy a section": "Ctrl+Drag",
+    "Lengthen a section": "Shift+Drag its end",
 }
-_SHORTCUT_COLUMNS = (("Edit",), ("Takes", "Play"), ("File", "Song", "View", "Pointer"))
+_SHORTCUT_COLUMNS = (("Edit",), ("Sections", "Takes", "Play"), ("File", "Song", "View", "Pointer"))
 
 
 def chosen_theme(settings: Settings) -> str:
@@ -73,6 +76,31 @@ class ViewCommands(Commands):
             ],
         )
         self.help.addAction(always("Keyboard Shortcuts", self._list_shortcuts, "?", "F1"))
+
+    def offer_folding(self, panels: dict[str, QWidget], lanes: dict[str, Lane]) -> None:
+        """A switch for each, which is remembered, and one key for all that stands around the roll."""
+        folded, shown = self._settings.remembered("folded"), QMenu("Show", self.menu)
+        switches = {}
+        for name, widget in (panels | lanes).items():
+            switch = switches[name] = shown.addAction(name)
+            switch.setCheckable(True)
+            switch.setChecked(True)
+            switch.toggled.connect(widget.unfold if isinstance(widget, Lane) else widget.setVisible)
+            switch.setChecked(name not in folded)
+        for switch in switches.values():
+            switch.toggled.connect(
+                lambda: self._settings.setValue("folded", [name for name, x in switches.items() if not x.isChecked()])
+            )
+
+        def toggle_panels() -> None:
+            any_shown = any(switches[name].isChecked() for name in panels)
+            for name in panels:
+                switches[name].setChecked(not any_shown)
+
+        self.menu.insertMenu(self.attention, shown)
+        self.menu.insertAction(
+            self.attention, self.command("Hide or Show the Panels", toggle_panels, "H", needs=Needs.NOTHING)
+        )
 
     def _choose_theme(self, name: str) -> None:
         self._settings.setValue("theme", name)

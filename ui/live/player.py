@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from melograft.engine.editing.sketches import awaits_tune
 from melograft.engine.live.ports.midi_messages import Message
 from melograft.engine.live.preferences import read_preferences, write_preferences
 from melograft.engine.live.process import SoundProcess
@@ -125,12 +126,17 @@ class Player(QObject):
             self._set_off_quarters = tick / self._resolution
             self._jump(self._set_off_quarters, playing=False)
 
+    @property
+    def recorded_over(self) -> Song | None:
+        """The song that plays during a recording, or None for a new clip."""
+        return self.song if self.song and (self.preferences.overdub or awaits_tune(self.song)) else None
+
     def record(self) -> None:
         """From the start of the playhead's bar, or of the loop. Any stop or jump ends the recording."""
         if self.recorder.active:
             return
         self._start_if_closed()
-        preferences, song = self.preferences, self.song if self.preferences.overdub else None
+        preferences, song = self.preferences, self.recorded_over
         loop = self._loop_quarters if song else None
         backing = song or blank_song(preferences.clip_bpm, preferences.clip_metre, self._resolution)
         self.recorder.begin(backing, loop)

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QMenu, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLabel, QMenu, QToolBar, QToolButton, QWidget
 
 from melograft.engine.files.text import printable
 from melograft.engine.live.ports.open_ports import OWN_PORT
@@ -41,6 +41,10 @@ class TransportBar(QToolBar):
         ]
 
         self.addActions([self.play, self.stop, self.loop, self.click])
+        self.counter = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, toolTip="Bar and beat, and time from the start")
+        self.counter.setAccessibleName("Position")
+        self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance("000.0   00:00") + 4)
+        self.addWidget(self.counter)
         self.addSeparator()
         self.addActions([self.record, self.capture])
         self._label(self.capture)

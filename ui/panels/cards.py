@@ -63,6 +63,10 @@ class CardList(QListWidget):
         """The form that dragging this card carries."""
         return None
 
+    def carried(self, row: int, point: QPoint) -> Reference | None:
+        """What a drag from that point carries."""
+        return self.reference(row)
+
     def menu(self, row: int) -> list[QAction | None]:
         return []
 
@@ -142,7 +146,7 @@ class CardList(QListWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed and is_drag(self._pressed[1], event.position().toPoint()):
-            reference, self._pressed = self.reference(self._pressed[0]), None
+            reference, self._pressed = self.carried(*self._pressed), None
             if reference:
                 drag_form(self, self.session.document.project, reference)
                 self.viewportEvent(QEvent(QEvent.Type.Leave))  # a drag swallows the real one

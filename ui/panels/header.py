@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from melograft.engine.editing import corrections, timing
+from melograft.engine.editing.sketches import awaits_tune
 from melograft.engine.music.project import Detection, Piece
 from melograft.engine.music.time import Metre
 from melograft.ui.piano_roll.view import GRIDS, View
@@ -20,7 +21,9 @@ def remarks_on(piece: Piece) -> list[str]:
     sheet, melody, remarks = piece.sheet, piece.sheet.melody, []
     if piece.lineage or not piece.read:
         return [] if piece.lineage else [*piece.song.notices]
-    if melody.part is None:
+    if awaits_tune(piece.song):
+        remarks.append("Double-click to draw a tune, press R to play one in, or press C to type chords.")
+    elif melody.part is None:
         remarks.append("No tune was found. If a part has one, click its note sign under Parts.")
     elif Detection.MELODY not in piece.corrected and melody.confidences and max(melody.confidences) < _DOUBTFUL:
         remarks.append("The melody is a guess: check the runner-up under Parts.")

@@ -1,9 +1,9 @@
 """The project's songs as cards. A card is both a form to drag and content to drop a form on."""
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter
 
-from melograft.engine.music.project import Excerpt, Piece
+from melograft.engine.music.project import Excerpt, Piece, Reference
 from melograft.ui.dragging import dragged_form
 from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.form_actions import FormActions
@@ -45,6 +45,18 @@ class PieceList(CardList):
 
     def reference(self, row: int) -> Excerpt | None:
         return Excerpt(self.pieces[row].id) if row < len(self.pieces) else None
+
+    def form_box(self, box: QRectF) -> QRectF:
+        """Around the strip of phrases at the foot of a card."""
+        return QRectF(box.x() + 17, box.y() + 40, box.width() - 32, 15)
+
+    def carried(self, row: int, point: QPoint) -> Reference | None:
+        """One section, if it is taken by its block."""
+        strip = self.form_box(self.card_box(row))
+        if row < len(self.pieces) and (piece := self.pieces[row]).read and strip.contains(point):
+            bar = int((point.x() - strip.x()) / strip.width() * piece.song.bar_count)
+            return Excerpt(piece.id, piece.sheet.form.phrase_at(min(bar, piece.song.bar_count - 1)).span)
+        return self.reference(row)
 
     def can_rename(self, row: int) -> bool:
         return row < len(self.pieces)
@@ -89,7 +101,8 @@ class PieceList(CardList):
         self._aim(None)
         if row is not None and reference:
             event.acceptProposedAction()
-            if reference == self.reference(row):  # a card let go on itself was only an unsteady click
+            on_itself = getattr(reference, "piece", None) == self.pieces[row].id and event.source() is self
+            if on_itself or reference == self.reference(row):  # that was only an unsteady click
                 self.choose(row)
             else:
                 self._forms.graft_wanted.emit(reference, self.reference(row))

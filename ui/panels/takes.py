@@ -1,4 +1,4 @@
-"""The strip of takes, four across, each with a small roll and how closely it follows the form."""
+"""The takes of the song in view, run by run, each with a small roll, its range and what made it."""
 
 from functools import partial
 
@@ -6,18 +6,18 @@ from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QListWidget
 
-from melograft.engine.editing import takes
+from melograft.engine.editing import keeping, takes
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.jobs.work import TAKES_AT_A_TIME
-from melograft.engine.music.project import Piece
+from melograft.engine.music.project import Lineage, Piece
 from melograft.ui.drawing import CENTRE, RIGHT, rounded, write
 from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import paint_icon
 from melograft.ui.panels.songs import PieceList
-from melograft.ui.session import Session
+from melograft.ui.session import REARRANGING, Session
 from melograft.ui.theme import colours, font
 
-_HEIGHT = 84
+_HEIGHT = 88
 
 
 class TakeList(PieceList):
@@ -49,13 +49,24 @@ class TakeList(PieceList):
     def toggle_star(self, take: Piece) -> None:
         self.session.apply("Star", partial(takes.star_toggled, take=take.id))
 
+    def keep(self, take: Piece) -> None:
+        self.session.apply("Keep take", partial(keeping.with_take_kept, take=take), effort=REARRANGING)
+
+    def discard_run(self, take: Piece) -> None:
+        if made := take.lineage:
+            self.session.apply("Discard run", partial(takes.without_run, batch=made.batch))
+
     def use_as_content(self, take: Piece) -> None:
         edit = partial(takes.with_take_as_content, take=take, song_id=self.session.document.new_id())
         self.session.apply("Use take as content", edit)
 
     def _refresh(self) -> None:
         project, had = self.session.document.project, self.count()
-        listed = [take for take in project.takes if take.starred or not self._starred_only or take.id == project.shown]
+        listed = [
+            take
+            for take in takes.takes_in_view(project)
+            if take.starred or not self._starred_only or take.id == project.shown
+        ]
         descriptions = [
             f"{made.recipe}\nFollows the form: {made.form_match:.0%}\nSeed {made.seed}"
             for take in listed
@@ -75,12 +86,17 @@ class TakeList(PieceList):
         assert take.lineage
         self.paint_frame(painter, card, row, hovered)
         line = QRectF(card.x() + 9, card.y() + 5, card.width() - 18, 17)
-        write(painter, line.adjusted(0, 0, -76, 0), take.title, theme.text, font(12, True))
-        match = f"form {max(take.lineage.form_match, 0):.0%}"
-        write(painter, line.adjusted(0, 0, -20, 0), match, theme.dim, font(10), RIGHT)
+        write(painter, line.adjusted(0, 0, -70, 0), take.title, theme.text, font(12, True))
+        write(painter, line.adjusted(0, 0, -20, 0), _range_of(take), theme.dim, font(10), RIGHT)
+        write(painter, line.translated(0, 14), _how_made(take.lineage), theme.dim, font(10))
+        if row and getattr(self.pieces[row - 1].lineage, "batch", None) != take.lineage.batch:
+            painter.fillRect(QRectF(box.x(), card.y(), 2, card.height()), theme.dim)
         star = ("starred", theme.warning) if take.starred else ("star", theme.dim if hovered else theme.faint)
         paint_icon(painter, star[0], self.star_box(box).adjusted(4, 4, -4, -4), star[1])
-        self.paint_miniature(painter, QRectF(line.x(), line.bottom() + 3, line.width(), 51), row, take.sheet, 11)
+        self.paint_miniature(painter, QRectF(line.x(), line.bottom() + 17, line.width(), 42), row, take.sheet, 11)
+
+    def form_box(self, box: QRectF) -> QRectF:
+        return QRectF(box.x() + 13, box.y() + _HEIGHT - 19, box.width() - 26, 15)
 
     def star_box(self, box: QRectF) -> QRectF:
         return QRectF(box.right() - 31, box.y() + 3, 23, 23)
@@ -99,10 +115,14 @@ class TakeList(PieceList):
             return []
         take = self.pieces[row]
         return [
+            self.command(
+                "Keep in the Song", lambda: self.keep(take), keeping.can_keep(self.session.document.project, take)
+            ),
             self.command("Unstar" if take.starred else "Star", lambda: self.toggle_star(take)),
             self.command("Use as New Content", lambda: self.use_as_content(take)),
             None,
             *super().menu(row),
+            self.command("Discard This Run", lambda: self.discard_run(take)),
         ]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -113,3 +133,19 @@ class TakeList(PieceList):
     def wheelEvent(self, event: QWheelEvent) -> None:
         bar = self.horizontalScrollBar()
         bar.setValue(bar.value() - event.angleDelta().x() - event.angleDelta().y())
+
+
+def _range_of(take: Piece) -> str:
+    """Of its new bars."""
+    bars, tune = take.lineage and take.lineage.bars, take.sheet.tune
+    pitch = (tune.starting_in(*take.ticks_of(bars)) if bars else tune).pitch
+    key = take.sheet.harmony.key
+    return f"{key.pitch_name(int(pitch.min()))}–{key.pitch_name(int(pitch.max()))}" if len(pitch) else ""
+
+
+def _how_made(made: Lineage) -> str:
+    """Without the song's name, which the strip has."""
+    words = (
+        made.recipe.removeprefix(made.song_title).lstrip(", ").replace("in the form of ", "as ").removeprefix("with ")
+    )
+    return words[:1].upper() + words[1:]

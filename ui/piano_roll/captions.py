@@ -130,7 +130,7 @@ class CaptionLane(Lane):
     def _recaption(self) -> None:
         if (piece := self.session.piece) and piece is not self._piece:
             self._piece, self.captions = piece, self._captions_of(piece)
-            self.setVisible(self._always or bool(self.captions))
+            self.show_if(self._always or bool(self.captions))
 
     def draw(self, painter: QPainter, piece: Piece) -> None:
         view, theme, bars = self.view, colours(), self.view.bars

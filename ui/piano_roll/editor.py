@@ -28,6 +28,7 @@ from melograft.ui.piano_roll.ruler import Overview, Ruler
 from melograft.ui.piano_roll.velocity import VelocityLane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.piano_roll.words import WordsLane
+from melograft.ui.section_actions import SectionActions
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
 from melograft.ui.widgets import column
@@ -40,9 +41,10 @@ class Editor(QWidget):
         self.session, self._forms, self._piece = session, forms, session.piece
         view = self.view = View(self)
         session.changed.connect(self._follow_document)
+        self.sections = SectionActions(session, view)
         self.ruler, self.phrases, self.chords = (
             Ruler(session, view),
-            PhraseLane(session, view),
+            PhraseLane(session, view, self.sections),
             ChordLane(session, view),
         )
         self.roll, self.velocities, self.overview = (
@@ -106,6 +108,8 @@ class Editor(QWidget):
         if before and before.id == piece.id:
             if not view.steered and _outline(before) != _outline(piece):
                 view.open_on(piece)
+        elif before and piece.lineage and piece.lineage.bars and not _comparable(before, piece):
+            view.follow(piece.ticks_of(piece.lineage.bars)[0])
         elif before and _comparable(before, piece):
             if not all(pitch in view.pitches for pitch in set(piece.sheet.tune.pitch.tolist())):
                 view.fit_pitches(piece)
@@ -122,7 +126,7 @@ class Editor(QWidget):
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         reference, content = dragged_form(event), self._content_at(event)
         event.setAccepted(bool(reference and content))
-        self.landing.aim(reference, content)
+        self.landing.aim(reference, content, self._place_for(event), self._is_on_sections(event))
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self.landing.hide()
@@ -131,14 +135,40 @@ class Editor(QWidget):
         self.landing.hide()
         if (reference := dragged_form(event)) and (content := self._content_at(event)):
             event.acceptProposedAction()
-            self._forms.graft_wanted.emit(reference, content)
+            if (place := self._place_for(event)) is not None:
+                self._bring(reference, place)
+            elif self._is_on_sections(event):
+                self._forms.reshape_wanted.emit(reference, content)
+            else:
+                self._forms.graft_wanted.emit(reference, content)
+
+    def _bring(self, reference: Reference, place: int) -> None:
+        assert isinstance(reference, Excerpt) and reference.bars
+        other = self.session.document.project.piece(reference.piece)
+        if other is self.session.piece:
+            self.sections.move(reference.bars, place)
+        elif other:
+            self.sections.bring(other, reference.bars, place)
+
+    def _is_on_sections(self, event: QDropEvent) -> bool:
+        piece = self.session.piece
+        return bool(piece and piece.read) and self.phrases.geometry().contains(event.position().toPoint())
+
+    def _place_for(self, event: QDropEvent) -> int | None:
+        """Where a section goes in, if one is held over the section lane."""
+        piece, reference = self.session.piece, dragged_form(event)
+        if piece and isinstance(reference, Excerpt) and reference.bars and self._is_on_sections(event):
+            return self.view.nearest_boundary(piece, self.view.tick(event.position().x()))
+        return None
 
     def _content_at(self, event: QDropEvent) -> Excerpt | None:
-        """The selected bars if the pointer is over them, and otherwise all that is shown."""
+        """The selected bars if the pointer is over them, else the section under it, else all that is shown."""
         if not (piece := self.session.piece):
             return None
-        bars = selected_bars(piece, self.session.selection)
-        return Excerpt(piece.id, bars if bars and self.view.bar(event.position().x()) in bars else None)
+        bars, bar = selected_bars(piece, self.session.selection), self.view.bar(event.position().x())
+        if bars and bar in bars:
+            return Excerpt(piece.id, bars)
+        return Excerpt(piece.id, piece.sheet.form.phrase_at(bar).span if self._is_on_sections(event) else None)
 
 
 def _outline(piece: Piece) -> object:
@@ -172,11 +202,13 @@ class _Landing(QWidget):
         self._editor = editor
         self.reference: Reference | None = None
         self.content: Excerpt | None = None
+        self._place: int | None = None
+        self._in_place = False
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
-    def aim(self, reference: Reference | None, content: Excerpt | None) -> None:
-        self.reference, self.content = reference, content
+    def aim(self, reference: Reference | None, content: Excerpt | None, place: int | None, in_place: bool) -> None:
+        self.reference, self.content, self._place, self._in_place = reference, content, place, in_place
         self.setVisible(bool(reference and content))
         self.update()
 
@@ -187,6 +219,11 @@ class _Landing(QWidget):
         view, project = editor.view, editor.session.document.project
         bars, form = self.content.bars or range(view.song.bar_count), project.form_of(self.reference)
         left, right = max(view.bar_x(bars.start), GUTTER), min(view.bar_x(bars.stop), self.width())
+        title = f"{'Reshape' if self._in_place else 'Graft onto'} {project.name_of(self.content)}"
+        text = f"{counted(form.bar_count, 'bar')} in the form of {project.name_of(self.reference)}"
+        if self._place is not None:
+            left, right = view.bar_x(self._place) - 3, view.bar_x(self._place) + 3
+            title, text = "Put the section here", project.name_of(self.reference)
         area = QRectF(
             left, editor.ruler.height(), right - left, editor.roll.geometry().bottom() - editor.ruler.height()
         )
@@ -196,7 +233,6 @@ class _Landing(QWidget):
         with QPainter(self) as painter:
             rounded(painter, area, faded(theme.accent, 0.2), 6, theme.accent)
             rounded(painter, card, theme.raised, 8, theme.accent)
-            write(painter, words, f"Graft onto {project.name_of(self.content)}", theme.text, font(13, True), CENTRE)
-            text = f"{counted(form.bar_count, 'bar')} in the form of {project.name_of(self.reference)}"
+            write(painter, words, title, theme.text, font(13, True), CENTRE)
             write(painter, words.translated(0, 20), text, theme.dim, font(11), CENTRE)
             paint_form(painter, QRectF(words.x(), card.bottom() - 30, words.width(), 18), form)

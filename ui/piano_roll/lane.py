@@ -71,7 +71,7 @@ class Lane(QWidget):
         self.session, self.view = session, view
         self.gesture: Gesture | None = None
         self._picture = QPixmap()
-        self._fresh = False
+        self._fresh, self._unfolded, self._needed = False, True, True
         self._song_at_press: object = None
         self.setAccessibleName(name)
         self.setStatusTip(hint)
@@ -114,6 +114,14 @@ class Lane(QWidget):
     def refresh(self) -> None:
         self._fresh = False
         self.update()
+
+    def unfold(self, unfolded: bool) -> None:
+        self._unfolded = unfolded
+        self.show_if(self._needed)
+
+    def show_if(self, needed: bool) -> None:
+        self._needed = needed
+        self.setVisible(needed and self._unfolded)
 
     def cancel(self) -> None:
         self.gesture = None

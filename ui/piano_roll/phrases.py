@@ -1,24 +1,28 @@
-"""The phrase lane: a block for each phrase, and arcs back to what it repeats."""
+"""The section lane: a named block for each phrase, and arcs back to what it repeats."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
 
+from melograft.engine.editing import links
 from melograft.engine.editing.corrections import phrase_label, with_boundary, with_phrase
 from melograft.engine.editing.document import Selection
 from melograft.engine.music.form import Phrase
-from melograft.engine.music.project import Excerpt, Piece
-from melograft.ui.dragging import drag_form, is_drag
+from melograft.engine.music.project import Piece
+from melograft.engine.music.sections import section_names
+from melograft.engine.music.song import LEAD_IN_MARKER
 from melograft.ui.drawing import RIGHT, rounded, write
+from melograft.ui.icons import paint_icon
 from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane
+from melograft.ui.piano_roll.section_gestures import Carry, Stretch
 from melograft.ui.piano_roll.view import GUTTER, View
+from melograft.ui.section_actions import SectionActions
 from melograft.ui.session import Session
 from melograft.ui.theme import INK, colours, faded, font
 from melograft.ui.wording import counted
 
 BLOCK_TOP = 20
-_UNSUNG = {"i": "intro", "x": "no tune", "o": "outro"}
 
 
 def lit_phrases(piece: Piece, selection: Selection) -> list[Phrase]:
@@ -28,20 +32,20 @@ def lit_phrases(piece: Piece, selection: Selection) -> list[Phrase]:
     return [phrase for phrase in phrases if phrase.letter == letter]
 
 
-def phrase_at(piece: Piece, bar: int) -> Phrase:
-    return next(phrase for phrase in piece.sheet.form.phrases if bar in phrase.span)
-
-
 def relabelling(session: Session, bars: range) -> Callable[[str], None]:
     return session.on_answer("Letter phrase", lambda piece, text: with_phrase(piece, bars, phrase_label(text)))
 
 
 class PhraseLane(Lane):
-    caption = "Phrases"
+    caption = "Sections"
 
-    def __init__(self, session: Session, view: View) -> None:
-        hint = "Click a phrase to light its repeats, or drag it onto a song. Drag a boundary; double-click to reletter."
-        super().__init__(session, view, "Phrases", hint, BLOCK_TOP + 25)
+    def __init__(self, session: Session, view: View, actions: SectionActions) -> None:
+        hint = (
+            "Drag a section along to move it, with Ctrl to copy. Double-click to name it. "
+            "Drag a boundary, or with Shift to lengthen or shorten."
+        )
+        super().__init__(session, view, "Sections", hint, BLOCK_TOP + 25)
+        self.actions_on_sections = actions
 
     def draw(self, painter: QPainter, piece: Piece) -> None:
         view, theme, selection = self.view, colours(), self.session.selection
@@ -53,19 +57,26 @@ class PhraseLane(Lane):
         lit, bars = set(lit_phrases(piece, selection)), view.bars
         seen = [p for p in piece.sheet.form.phrases if p.first_bar <= bars.stop and p.span.stop > bars.start]
         crowded = len(seen) > view.width / 10
+        names, linked = _names(piece), {x.first_bar for group in links.groups(piece.sheet.form) for x in group}
         for phrase in seen[:: len(seen) // 250 + 1]:
             tint = faded(theme.of_phrase(phrase.label), 0.3 if not phrase.sung or lit and phrase not in lit else 1)
             if crowded:
                 painter.fillRect(self._block(phrase), tint)
             else:
-                self._draw_block(painter, piece, phrase, tint)
+                self._draw_block(painter, piece, phrase, tint, names[phrase.first_bar], phrase.first_bar in linked)
+        paint_icon(painter, "plus", self.plus_box(piece).adjusted(4, 4, -4, -4), theme.dim)
         if not crowded:
             self._draw_arcs(painter, piece, seen, lit)
+
+    def plus_box(self, piece: Piece) -> QRectF:
+        return QRectF(min(self.view.bar_x(piece.song.bar_count), self.width()) + REACH, BLOCK_TOP, 22, 22)
 
     def _block(self, phrase: Phrase) -> QRectF:
         return self.span_box(self.view.bar_x(phrase.first_bar) - 1, self.view.bar_x(phrase.span.stop) - 1, BLOCK_TOP)
 
-    def _draw_block(self, painter: QPainter, piece: Piece, phrase: Phrase, tint: QColor) -> None:
+    def _draw_block(
+        self, painter: QPainter, piece: Piece, phrase: Phrase, tint: QColor, name: str, linked: bool
+    ) -> None:
         theme, block, selected = colours(), self._block(phrase), self.session.selection.bars or ()
         chosen = phrase.span[0] in selected and phrase.span[-1] in selected
         bright = tint.alphaF() == 1
@@ -73,7 +84,9 @@ class PhraseLane(Lane):
         rounded(painter, block, tint, 4, theme.text if chosen else None)
         ink = QColor(INK) if bright else theme.of_phrase(phrase.label)
         if block.width() > 18:
-            self._write_name(painter, block.adjusted(7, 0, 0, 0), piece, phrase, ink)
+            if linked := linked and block.width() > 44:
+                paint_icon(painter, "link", QRectF(block.x() + 6, block.center().y() - 6, 12, 12), ink.name())
+            self._write_name(painter, block.adjusted(7 + 15 * linked, 0, 0, 0), piece, phrase, ink, name)
         if (reach := phrase.pickup_ticks * self.view.scale) >= 3:
             # The pickup reaches back into the phrase before, as the point of this one.
             x = self.view.bar_x(phrase.first_bar)
@@ -89,22 +102,20 @@ class PhraseLane(Lane):
             painter.setBrush(tint)
             painter.drawPolygon(point)
 
-    def _write_name(self, painter: QPainter, box: QRectF, piece: Piece, phrase: Phrase, ink: QColor) -> None:
-        """The letter, the role and the length, as far as they fit. A phrase with no tune needs no letter."""
-        if phrase.sung:
-            whole, face = f"{phrase.label}  {phrase.role.capitalize()}" if phrase.role else phrase.label, font(12, True)
-        else:
-            whole, face = phrase.role or _UNSUNG.get(phrase.label, phrase.label), font(11)
+    def _write_name(self, painter: QPainter, box: QRectF, piece: Piece, phrase: Phrase, ink: QColor, name: str) -> None:
+        """The name, or if it does not fit, the letter; then the letter and the length, as far as they fit."""
+        face = font(12, True) if phrase.sung else font(11)
         width, length = QFontMetricsF(face).horizontalAdvance, counted(phrase.bars, "bar")
         free = box.adjusted(0, 0, -self._pickup_room(piece, phrase) - 7, 0)
-        name = whole if width(whole) <= free.width() + 5 else phrase.label
-        write(painter, box, name, ink, face)
-        if width(f"{whole}  {length}") < free.width() and box.right() <= self.width():
-            write(painter, free, length, faded(ink, 0.7), font(10), RIGHT)
+        write(painter, box, name if width(name) <= free.width() + 5 or free.width() > 70 else phrase.label, ink, face)
+        details = (f"{phrase.label} · {length}", phrase.label) if phrase.sung and name != phrase.label else (length,)
+        if box.right() <= self.width():
+            fitting = (text for text in details if width(f"{name}  {text}") < free.width())
+            write(painter, free, next(fitting, ""), faded(ink, 0.7), font(10), RIGHT)
 
     def _pickup_room(self, piece: Piece, phrase: Phrase) -> float:
         stop = phrase.span.stop
-        return phrase_at(piece, stop).pickup_ticks * self.view.scale if stop < piece.song.bar_count else 0
+        return piece.sheet.form.phrase_at(stop).pickup_ticks * self.view.scale if stop < piece.song.bar_count else 0
 
     def _draw_arcs(self, painter: QPainter, piece: Piece, phrases: list[Phrase], lit: set[Phrase]) -> None:
         """To and from those phrases; or, while other bars are selected, from each to the bar that it echoes."""
@@ -137,7 +148,13 @@ class PhraseLane(Lane):
     def press(self, piece: Piece, point: QPointF, keys: Keys) -> Gesture | None:
         if not piece.read or point.x() < GUTTER:
             return None
-        if index := self._boundary_at(piece, point):
+        index, phrases = self._boundary_at(piece, point), piece.sheet.form.phrases
+        if index and (keys & Keys.ShiftModifier or index == len(phrases)):
+            return Stretch(self, self.actions_on_sections, piece, phrases[index - 1])
+        if self.plus_box(piece).contains(point):
+            self.actions_on_sections.add(piece.song.bar_count)
+            return None
+        if index:
             return Adjust(
                 self.session,
                 "Move phrase boundary",
@@ -146,48 +163,43 @@ class PhraseLane(Lane):
         bars, selected = self.bars_at(piece, self.view.bar(point.x())), self.session.selection.bars
         if selected and keys & Keys.ShiftModifier:
             bars = range(min(bars.start, selected.start), max(bars.stop, selected.stop))
-        return _Carry(self, piece, point, bars)
+        return Carry(self, self.actions_on_sections, piece, point, bars)
 
     def double_click(self, piece: Piece, point: QPointF, keys: Keys) -> None:
-        if piece.read:
-            phrase = phrase_at(piece, self.view.bar(point.x()))
+        if piece.read and point.x() < self.view.bar_x(piece.song.bar_count):
+            phrase = piece.sheet.form.phrase_at(self.view.bar(point.x()))
             x = self.view.bar_x(phrase.first_bar)
-            self.type_in(x, "Phrase letter", phrase.label, relabelling(self.session, phrase.span))
+            self.type_in(
+                x, "Section name", _names(piece)[phrase.first_bar], self.actions_on_sections.naming(phrase.span)
+            )
 
     def bars_at(self, piece: Piece, bar: int) -> range:
-        return phrase_at(piece, bar).span
+        return piece.sheet.form.phrase_at(bar).span
 
     def cursor_at(self, piece: Piece, point: QPointF) -> Cursor:
-        return Cursor.SplitHCursor if self._boundary_at(piece, point) else Cursor.OpenHandCursor
+        if self._boundary_at(piece, point):
+            return Cursor.SplitHCursor
+        return Cursor.ArrowCursor if self.plus_box(piece).contains(point) else Cursor.OpenHandCursor
 
     def tip_at(self, piece: Piece, point: QPointF) -> str:
-        phrase = phrase_at(piece, self.view.bar(point.x()))
+        if self.plus_box(piece).contains(point):
+            return "New section (N)"
+        phrase = piece.sheet.form.phrase_at(self.view.bar(point.x()))
         beat = piece.song.metre.beat_ticks(piece.song.ticks_per_quarter)
         pickup = f", with a {phrase.pickup_ticks / beat:.2g}-beat pickup" if phrase.pickup_ticks else ""
-        name, role = f"Phrase {phrase.label}" if phrase.sung else "No tune", f" ({phrase.role})" if phrase.role else ""
-        return f"{name}{role}: {piece.bars_name(phrase.span)}{pickup}"
+        name = _names(piece)[phrase.first_bar]
+        letter = f" ({phrase.label})" if phrase.sung and name != phrase.label else ""
+        link = "\nLinked: edits pass to its repeats." * links.is_linked(piece.sheet.form, phrase.span)
+        return f"{name}{letter}: {piece.bars_name(phrase.span)}{pickup}{link}"
 
     def _boundary_at(self, piece: Piece, point: QPointF) -> int | None:
         bar = self.view.nearest_bar_line(point.x())
-        starts = [phrase.first_bar for phrase in piece.sheet.form.phrases]
+        starts = [phrase.first_bar for phrase in piece.sheet.form.phrases] + [piece.song.bar_count]
         return starts.index(bar) if bar in starts and abs(self.view.bar_x(bar) - point.x()) <= REACH else None
 
 
-class _Carry(Gesture):
-    """A click selects the phrase. A drag carries off its form, or that of the selection if it lies in one."""
-
-    scrolls = False
-
-    def __init__(self, lane: PhraseLane, piece: Piece, start: QPointF, bars: range) -> None:
-        self._lane, self._piece, self._start, self._bars = lane, piece, start, bars
-
-    def move(self, point: QPointF, keys: Keys) -> None:
-        if is_drag(self._start.toPoint(), point.toPoint()):
-            document, bars = self._lane.session.document, self._bars
-            selected = document.selection.bars or ()
-            carried = selected if selected and bars[0] in selected and bars[-1] in selected else bars
-            self._lane.cancel()
-            drag_form(self._lane, document.project, Excerpt(self._piece.id, carried))
-
-    def release(self) -> None:
-        self._lane.session.document.select(Selection(bars=self._bars))
+def _names(piece: Piece) -> dict[int, str]:
+    """By first bar, as the markers have them."""
+    form = piece.sheet.form
+    names = {phrase.first_bar: name for phrase, name in zip(form.phrases, section_names(form), strict=True)}
+    return names | ({0: LEAD_IN_MARKER} if piece.song.lead_in else {})

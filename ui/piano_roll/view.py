@@ -8,9 +8,10 @@ from melograft.engine.music.project import Piece
 from melograft.engine.music.song import Song
 
 GUTTER = 54  # the keyboard and the lanes' names
+END_ROOM = 28  # after the last bar, for the button that adds a section
 # How many steps make a whole note.
 GRIDS = {"1/4": 4, "1/8": 8, "1/16": 16, "1/32": 32, "1/4 triplet": 6, "1/8 triplet": 12, "1/16 triplet": 24}
-_MOST_BARS_AT_FIRST, _USUAL_BARS = 36, 16
+_MOST_BARS_AT_FIRST, _USUAL_BARS, _MOST_BARS_ARRANGING = 36, 16, 80
 
 
 class View(QObject):
@@ -64,6 +65,11 @@ class View(QObject):
     def nearest_bar_line(self, x: float) -> int:
         return int(np.abs(self.song.bar_lines - self.tick(x)).argmin())
 
+    def nearest_boundary(self, piece: Piece, tick: int) -> int:
+        """The bar before which a section could go."""
+        bars = [x.first_bar for x in piece.sheet.form.phrases if x.first_bar >= piece.lead_in] + [piece.song.bar_count]
+        return bars[np.abs(piece.song.bar_lines[bars] - tick).argmin()]
+
     def y(self, pitch: int) -> int:
         """The top of that pitch's row."""
         return (127 - pitch) * self.row - self.top
@@ -90,13 +96,21 @@ class View(QObject):
         self._place(self.left, rows * self.row - y)
 
     def frame(self, start: int, end: int) -> None:
-        self.scale = (self.width - 8) / max(end - start, 1)
+        self.scale = (self.width - END_ROOM) / max(end - start, 1)
         self._place(start, self.top)
 
     def follow(self, tick: int) -> None:
         """Turn the page if `tick` is out of sight."""
         if not self.left <= tick < self.right:
             self._place(tick - 0.02 * self.width / self.scale, self.top)
+
+    def bring_into_sight(self, piece: Piece, bars: range) -> None:
+        """A song that was in sight from its start is zoomed out as it grows, while its notes can be told apart."""
+        start, end = piece.ticks_of(bars)
+        if end > self.right and not self.left and bars.stop <= _MOST_BARS_ARRANGING:
+            self.frame(0, end)
+        else:
+            self.follow(start)
 
     def open_on(self, piece: Piece) -> None:
         """A short piece whole, and a long one from where the tune comes in."""

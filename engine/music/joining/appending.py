@@ -8,6 +8,7 @@ from melograft.engine.music.controls import Controls
 from melograft.engine.music.form import Form
 from melograft.engine.music.harmony import Harmony
 from melograft.engine.music.joining.expression import at_rest
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Ints, Notes
 from melograft.engine.music.sections import unmarked
 from melograft.engine.music.sheet import Sheet
@@ -34,19 +35,23 @@ def appended(sheet: Sheet, other: Sheet) -> Sheet:
         return notes.replaced(onset=onset, duration=np.maximum(placed(notes.end) - onset, 1), id=notes.id + first_id)
 
     def followed_by(part: Part, guest: Part) -> Part:
-        controls = part.controls
+        controls, own = part.controls, part.note_controls
+        if guest.mpe_range == part.mpe_range:
+            rows = guest.note_controls.renumbered(guest.notes.id, guest.notes.id + first_id).table.copy()
+            rows[:, 1] = placed(rows[:, 1]) - seam
+            own = NoteControls.joined([own, NoteControls(rows)])
         if guest.program == part.program:  # another instrument's settings would not suit
             table = guest.controls.table
             later = Controls(np.column_stack([placed(table[:, 0]), table[:, 1:]]))
             fresh = Controls(at_rest(part)).shifted(seam)
             controls = Controls.joined([controls.starting_in(0, seam), fresh, later])
-        return replace(part, notes=Notes.joined([part.notes, moved(guest.notes)]), controls=controls)
+        return replace(part, notes=Notes.joined([part.notes, moved(guest.notes)]), controls=controls, note_controls=own)
 
     parts, singer = list(song.parts), sheet.melody.part
     for place, guest in _matched(sheet, other):
         if place is None:
             place, track = len(parts), max(part.track for part in parts) + 1
-            parts.append(replace(guest, notes=Notes(), controls=Controls(), track=track))
+            parts.append(replace(guest, notes=Notes(), controls=Controls(), note_controls=NoteControls(), track=track))
         parts[place] = followed_by(parts[place], guest)
         if singer is None and np.isin(guest.notes.id, other.tune.id).any():
             singer = place

@@ -62,7 +62,8 @@ def laid_out(sheet: Sheet, order: Sequence[int], unsung: range = range(0)) -> La
         old_ids.append(notes.id)
         new_ids.append(ids)
         controls = _controls(song, part, tune if 2 * in_tune.sum() > len(in_tune) else band)
-        parts.append(replace(part, notes=notes.replaced(id=ids), controls=controls))
+        own = part.note_controls.renumbered(notes.id, ids)
+        parts.append(replace(part, notes=notes.replaced(id=ids), controls=controls, note_controls=own))
 
     harmony = _harmony(sheet.harmony, band, int(lines[-1]))
     new = replace(

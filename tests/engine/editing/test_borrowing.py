@@ -1,13 +1,16 @@
 """Sections from another song, a section's own key, and linked repeats."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from melograft.engine.editing import borrowing, corrections, links, sections
+from melograft.engine.editing import borrowing, chords, corrections, links, sections
 from melograft.engine.editing import notes as edits
 from melograft.engine.errors import InvalidInput
+from melograft.engine.music.controls import BEND
 from melograft.engine.music.harmony import Chord, Key
+from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.take import Locks
 from tests.engine.editing.pieces import BAR, BEAT, CHORUS, TUNE, little_piece, pitches, song_piece
@@ -35,6 +38,16 @@ def test_a_section_from_a_file_of_another_resolution_keeps_its_rhythm():
     coarse = replace(coarse, sheet=edits.covering(coarse.sheet, coarse.song))
     piece = borrowing.with_bars_of(coarse, range(12, 12), song_piece(2), CHORUS)
     assert (piece.sheet.tune.onset[-3:] / 240).tolist() == [47, 48, 52] and piece.song.bar_count == 14
+
+
+def test_a_notes_own_bend_goes_with_each_copy_of_it():
+    song = song_piece()
+    flute, *others = song.song.parts
+    bent = replace(flute, note_controls=NoteControls([(3, 30, BEND, 0, 70)]), mpe_range=48)
+    piece = song.with_song(replace(song.song, parts=(bent, *others)))
+    flute = borrowing.transposed(sections.duplicated(piece, CHORUS, 6), LAST_CHORUS, 2).song.parts[0]
+    assert flute.notes.with_ids(flute.note_controls.table[:, 0]).pitch.tolist() == [72, 74]
+    assert flute.note_controls.table[:, 1:].tolist() == [[30, BEND, 0, 70]] * 2
 
 
 def test_a_section_goes_up_a_tone_with_its_pickup_and_band():
@@ -67,6 +80,16 @@ def test_an_edit_of_one_chorus_is_made_in_its_copy_in_that_ones_key(twice):
     assert drawn.song.parts[1].notes.starting_in(7 * BAR, 8 * BAR).pitch.tolist() == [42]
     rechorded = links.mirrored(twice, corrections.with_chords(twice, 3 * BAR, 4 * BAR, (Chord(9, "min"), None)))
     assert [rechorded.sheet.harmony.chord_at(7 * BAR + tick) for tick in (0, 2 * BEAT)] == [Chord(11, "min"), None]
+
+
+def test_a_repeats_own_band_plays_a_new_chord_and_gains_no_notes(twice):
+    thirds = Notes([Note(2 * BAR, BAR, 69), Note(6 * BAR, BAR, 59)]).numbered(twice.song.next_id)  # an octave apart
+    own = edits.added(twice, 1, thirds)
+    minor = partial(corrections.with_chords, start=2 * BAR, end=3 * BAR, chords=(Chord(5, "min"),))
+    pad = links.mirrored(own, chords.played(own, minor)).song.parts[1].notes
+    assert pad.starting_in(6 * BAR, 7 * BAR).pitch.tolist() == [55, 58]
+    lowered = edits.reshaped(own, {twice.song.next_id}, lambda notes: notes.transposed(-12))
+    assert links.mirrored(own, lowered).song == lowered.song
 
 
 def test_an_unlinked_chorus_or_a_locked_bar_keeps_its_notes(twice):

@@ -62,7 +62,8 @@ def channels_of(parts: Sequence[Part]) -> list[list[Channel]]:
             continue
         strings = np.unique(rows[rows[:, 2] == STRING, 3]).tolist()
         # Spare channels let a note's release ring out before the next note changes its bend.
-        width = min(len(strings) or max(_most_at_once(part.notes), min(spare, _WIDEST_ZONE), 2), 14)
+        roomy = min(spare, _WIDEST_ZONE, controls.zone_size() or _WIDEST_ZONE)
+        width = min(len(strings) or max(_most_at_once(part.notes), roomy, 2), len(_PITCHED_CHANNELS) - 1)
         spare -= width - 1 + bool(part.mpe_range)
         if part.mpe_range:
             port, numbers = taken(width + 1, _PITCHED_CHANNELS[: width + 1], only_those=True)
@@ -82,7 +83,8 @@ def _spread(part: Part, port: int, numbers: list[int], strings: list[int]) -> It
     shared, keys = part.controls, part.struck
     if part.mpe_range:
         master, *numbers = numbers
-        yield Channel(port, master, Notes(), Controls([*parameter(MPE_ZONE, numbers[-1]), *shared]))
+        zone = [] if shared.zone_size() >= numbers[-1] else parameter(MPE_ZONE, numbers[-1])
+        yield Channel(port, master, Notes(), Controls([*shared, *zone] if shared.zone_size() else [*zone, *shared]))
         table = shared.table
         of_master = np.isin(setting_of(table), list(AT_REST)) | is_parameter(table)
         shared = Controls([*parameter(BEND_RANGE, part.mpe_range), *table[~of_master]])

@@ -25,6 +25,7 @@ _TOMS = _keys(41, 43, 45, 47, 48, 50)
 _SCALES = np.array([np.isin((np.arange(12) - tonic) % 12, MAJOR_SCALE) for tonic in range(12)])
 _SAMPLER_KEYS = (36, 48, 60, 72)  # the Cs on which samplers play a sound as it was recorded
 _FEWEST_HITS = 8
+_TRIGGER = 0.07  # quarter notes: too short to have a pitch
 
 
 def are_drums(parts: Sequence[Part], quarter: int) -> list[bool]:
@@ -51,8 +52,14 @@ def general_midi_keys(drums: Part) -> Ints:
 
 def plays_drums(notes: Notes, quarter: int) -> bool:
     count = np.bincount(notes.pitch, minlength=128)
-    if len(notes) < _FEWEST_HITS or count @ _KIT < 0.5 * len(notes):
+    if len(notes) < _FEWEST_HITS or count @ _KIT < 0.35 * len(notes):
         return False
+    if (
+        count @ _KIT >= 0.8 * len(notes)
+        and count @ _TIMEKEEPERS >= 0.3 * len(notes)
+        and np.median(notes.duration) <= _TRIGGER * quarter
+    ):
+        return True
     return _clashes_like_a_kit(notes, count, quarter) or _keeps_a_beat(notes, count, quarter)
 
 
@@ -94,14 +101,17 @@ def _is_hit(notes: Notes, quarter: int) -> bool:
 
 def _clashes_like_a_kit(notes: Notes, count: Ints, quarter: int) -> bool:
     """Kick and snare under one hi-hat or ride, which no instrument would keep up so low."""
-    if (count * _TIMEKEEPERS).max() < 0.18 * len(notes) or count @ (_KICKS | _SNARES) < max(0.05 * len(notes), 4):
+    share = count / len(notes)
+    whole_kit = min(share @ _KICKS, share @ _SNARES, share @ _HI_HATS) >= 0.05 and _is_hit(notes, quarter)
+    keeps_time = (share * _TIMEKEEPERS).max() >= 0.18 and share @ _KIT >= 0.5
+    if not (whole_kit or keeps_time) or count @ (_KICKS | _SNARES) < max(0.05 * len(notes), 4):
         return False
     drums, time = notes[(_KICKS | _SNARES)[notes.pitch]], notes[_TIMEKEEPERS[notes.pitch]]
     near = quarter // 12
     nearest = np.minimum(np.searchsorted(time.onset, drums.onset - near), len(time) - 1)
     together = np.abs(time.onset[nearest] - drums.onset) <= near
     clashing = together & ~np.isin(time.pitch[nearest] - drums.pitch, (5, 7, 12, 19))  # which a power chord has
-    return bool(count @ _KIT >= 0.5 * len(notes) and together.mean() >= 0.25 and clashing.mean() >= 0.1)
+    return bool(together.mean() >= 0.25 and clashing.mean() >= 0.1)
 
 
 def _keeps_a_beat(notes: Notes, count: Ints, quarter: int) -> bool:
@@ -122,9 +132,11 @@ def _keeps_a_beat(notes: Notes, count: Ints, quarter: int) -> bool:
 def _plays_pitches(notes: Notes, quarter: int, hinted: bool = False) -> bool:
     """Several keys that keep to a scale. `hinted` is by a name or a program."""
     count = np.bincount(notes.pitch, minlength=128)
-    if count.max() > (0.8 if hinted else 0.6) * len(notes) or (count >= 0.02 * len(notes)).sum() < 4 - hinted:
+    usual_keys = (count >= 0.02 * len(notes)).sum()
+    if count.max() > (0.85 if hinted else 0.75) * len(notes) or usual_keys < 4 - hinted:
         return False
-    one_by_one = np.mean(np.diff(notes.onset) > quarter // 12) > 0.95
+    alone = np.mean(np.diff(notes.onset) > quarter // 12)
+    one_by_one = alone > 0.95
     among_kit = count @ (_KIT | _TOMS) > 0.6 * len(notes) or count @ (_KICKS | _SNARES) > 0.15 * len(notes)
     if among_kit and not one_by_one:
         return False
@@ -133,5 +145,7 @@ def _plays_pitches(notes: Notes, quarter: int, hinted: bool = False) -> bool:
     if among_kit:  # a bass has those keys too, but holds them
         return bool(in_scale >= 0.9 and length > (0.2 if hinted else 0.6))
     if length > 0.3:
-        return bool(in_scale >= (0.6 if hinted else 0.7))
-    return bool(in_scale >= 0.9 and (hinted or one_by_one and np.count_nonzero(count) >= 6))
+        return bool(in_scale >= (0.6 if hinted or one_by_one else 0.7))
+    if length > 2 * _TRIGGER and usual_keys >= 7 and alone > 0.8:
+        return bool(in_scale >= 0.7)
+    return bool(in_scale >= 0.9 and length > _TRIGGER and (hinted or one_by_one and np.count_nonzero(count) >= 6))

@@ -7,10 +7,8 @@ import numpy as np
 from melograft.engine.files import midi_names
 from melograft.engine.music.controls import (
     KEY_PRESSURE,
-    MPE_ZONE,
     Controls,
     is_parameter,
-    parameter,
     setting_of,
 )
 from melograft.engine.music.note_controls import AT_REST, STRING, NoteControls
@@ -37,7 +35,7 @@ def joined_channels(voices: list[Part], *, strings: bool = False, master: tuple[
         if strings:
             own.append(NoteControls(np.column_stack(np.broadcast_arrays(voice.notes.id, 0, STRING, voice.channel, 0))))
     if master:
-        shared.insert(0, _without_zone(master[1]))
+        shared.insert(0, master[1].table)
     first = voices[0]
     name = first.name if first.track == voices[-1].track else midi_names.without_place(first.name)
     return replace(joined(voices, name), controls=_once_each(shared), note_controls=NoteControls.joined(own))
@@ -50,13 +48,6 @@ def _once_each(tables: list[Ints]) -> Controls:
     kept = np.arange(len(rows)) < len(richest)
     kept[np.unique(rows, axis=0, return_index=True)[1]] = True
     return Controls(rows[kept])
-
-
-def _without_zone(controls: Controls) -> Ints:
-    """The writer declares a zone of its own, for the channels that it has to spare."""
-    settings = [(tick, number, value) for tick, number, value in controls.parameters() if number != MPE_ZONE]
-    spelled = (Controls(parameter(number, value)).shifted(tick) for tick, number, value in settings)
-    return Controls.joined([*spelled, Controls(controls.table[~is_parameter(controls.table)])]).table
 
 
 def _by_note(notes: Notes, table: Ints) -> NoteControls:

@@ -1,6 +1,7 @@
 """Tell keyswitches from notes: a few neighbouring keys, far outside what the part plays."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -45,12 +46,8 @@ def _is_all_switches(part: Part) -> bool:
 
 def _apart(part: Part, quarter: int) -> Part:
     pitch = part.notes.pitch
-    keys = np.flatnonzero(np.bincount(pitch))
-    gaps = np.diff(keys)
-    if gaps.max(initial=0) < _LEAST_GAP:
-        return part
-    edges = np.flatnonzero(gaps >= _LEAST_GAP)
-    below, above = keys[edges][keys[edges] <= _HIGHEST_BELOW], keys[edges + 1][keys[edges + 1] >= _LOWEST_ABOVE]
+    gaps = [(low, high) for low, high in pairwise(np.bincount(pitch).nonzero()[0].tolist()) if high - low >= _LEAST_GAP]
+    below, above = [low for low, _ in gaps if low <= _HIGHEST_BELOW], [x for _, x in gaps if x >= _LOWEST_ABOVE]
     for outside in [*(pitch <= key for key in below[::-1]), *(pitch >= key for key in above)]:
         if _are_switches(part, outside, quarter):
             return _apart(_with_switches(replace(part, notes=part.notes[~outside]), part.notes[outside]), quarter)

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from melograft.engine.files.midi_drums import DRUM_CHANNEL, KIT_PROGRAMS, are_drums, plays_drums
 from melograft.engine.files.midi_events import Events
 from melograft.engine.files.midi_keyswitches import with_keyswitches_apart
@@ -43,8 +41,9 @@ def read_parts(events: Events, track_names: dict[int, str]) -> tuple[tuple[Part,
 def _declared(part: Part, set_up: SetUp, quarter: int) -> bool | None:
     """Whether the file itself calls the part drums, or pitched."""
     table = part.controls.table
-    banks = table[(table[:, 1] == CONTROLLER) & (table[:, 2] == BANK)]
-    bank = int(banks[max(np.searchsorted(banks[:, 0], part.notes.onset[0], "right") - 1, 0), 3]) if len(banks) else None
+    banks = table[(table[:, 2] == BANK) & (table[:, 1] == CONTROLLER)].tolist()
+    opening = [value for tick, _, _, value in banks if tick <= part.notes.onset[0]]
+    bank = opening[-1] if opening else banks[0][3] if banks else None
     if (drums := set_up.says_drums(part.channel, bank)) is not None:
         return drums
     if bank == XG_DRUM_BANK and plays_drums(part.notes, quarter):  # without XG it is also the MT-32's sounds

@@ -11,7 +11,7 @@ from melograft.engine.files import midi_names
 from melograft.engine.files.midi_drums import DRUM_CHANNEL, plays_drums
 from melograft.engine.files.midi_joining import joined, joined_channels
 from melograft.engine.files.midi_voices import Voices
-from melograft.engine.music.controls import BEND, BEND_RANGE, CONTROLLER, MPE_ZONE, PAN, VOLUME, Controls
+from melograft.engine.music.controls import BEND, BEND_RANGE, CONTROLLER, PAN, VOLUME, Controls
 from melograft.engine.music.notes import Notes
 from melograft.engine.music.song import Part
 from melograft.engine.music.tuning import wheel
@@ -42,7 +42,7 @@ def _zones(parts: list[Part], voices: Voices, quarter: int) -> _Groups:
         first = group[0]
         for master in (0, 15):
             program, controls = voices.heard(first.track, master, int(first.notes.onset[0]))
-            size = max((x for _, number, x in controls.parameters() if number == MPE_ZONE), default=0)
+            size = controls.zone_size()
             members = [part for part in group if size and abs(part.channel - master) <= size]
             if any(part.channel != master for part in members):
                 group = [part for part in group if abs(part.channel - master) > size]
@@ -119,7 +119,9 @@ def _mixed_alike(group: list[Part]) -> bool:
         table = part.controls.table[part.controls.table[:, 1] == CONTROLLER]
         return tuple(int(np.append(-1, table[table[:, 2] == number, 3])[-1]) for number in (VOLUME, PAN))
 
-    return len({mix(part) for part in group} - {(-1, -1)}) <= 1
+    mixes = (each for each in map(mix, group) if each != (-1, -1))
+    first = next(mixes, None)
+    return all(each == first for each in mixes)
 
 
 def _are_strings(group: list[Part], own_track: bool, quarter: int) -> bool:

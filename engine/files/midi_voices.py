@@ -44,7 +44,9 @@ class Voices:
         self.zone_tracks = set((zones // 16).tolist())
         self._set_apart(self._sender[self._controls[:, 1] == PROGRAM] // 16)
         self._line = self.ports[self._sender // 16] * 16 + self._sender % 16
-        self._unowned = ~np.isin(self._sender, voices)
+        self._by_line = self._line.astype(np.int16).argsort(kind="stable")
+        self._line_starts = np.append(0, np.bincount(self._line, minlength=16 * self.ports.max() + 16).cumsum())
+        self._unowned = np.bincount(voices, minlength=16 * len(self.ports))[self._sender] == 0
         lines = self.ports[voices // 16] * 16 + voices % 16
         # Parts that share a channel each get a copy of its controls, which a small file could turn into gigabytes.
         if np.bincount(lines, minlength=16 * self.ports.max() + 16)[self._line].sum() > 2 * MOST_EVENTS:
@@ -73,7 +75,7 @@ class Voices:
     def heard(self, track: int, channel: int, first_onset: int) -> tuple[int, Controls]:
         """The program at the first note, and the other controls. A track's own outrank its channel's."""
         line = int(self.ports[track]) * 16 + channel
-        on_line = np.flatnonzero(self._line == line)
+        on_line = self._by_line[self._line_starts[line] : self._line_starts[line + 1]]
         heard, own = self._controls[on_line], self._sender[on_line] == track * 16 + channel
         is_program = heard[:, 1] == PROGRAM
         programs = heard[is_program & own] if (is_program & own).any() else heard[is_program]

@@ -88,6 +88,10 @@ class Controls:
                 high, low = (value, low) if number == 101 else (high, value) if number == 100 else (127, 127)
         return found
 
+    def zone_size(self) -> int:
+        """How many channels they declare for MPE's notes."""
+        return max((size for _, number, size in self.parameters() if number == MPE_ZONE), default=0)
+
 
 def setting_of(controls: Ints) -> Ints:
     """One number for what each row of a `Controls` table sets."""

@@ -62,7 +62,8 @@ class Part:
 
     def edited(self, notes: Notes) -> Part:
         """With its notes moved, changed or erased. Their keyswitches go with them."""
-        return replace(self, notes=notes, controls=following(self.controls, self.notes, notes))
+        own = self.note_controls.renumbered(notes.id, notes.id)  # or a new note could inherit them with a spare id
+        return replace(self, notes=notes, controls=following(self.controls, self.notes, notes), note_controls=own)
 
     def _retuned(self, direction: int) -> Notes:
         if self.drums:

@@ -41,9 +41,9 @@ def expressive(played, channels):
     events = []
     for index, (at, length, pitch) in enumerate(played):
         channel = channels[index % len(channels)]
-        events += bend(-0.001 * (index % 5 + 1), channel, at) + controller(74, 20 + index, channel, at)
+        events += bend(-0.001 * (index % 5 + 1), channel, at) + controller(74, 20 + index % 90, channel, at)
         events += notes([(at, length, pitch)], channel) + bend(0.001 * (index % 3), channel, at + length / 4)
-        events.append((at + length / 2, mido.Message("aftertouch", value=30 + index, channel=channel)))
+        events.append((at + length / 2, mido.Message("aftertouch", value=30 + index % 90, channel=channel)))
     return events
 
 

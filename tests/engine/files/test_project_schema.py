@@ -11,11 +11,12 @@ import pytest
 from melograft.engine.files import project_migrations
 from melograft.engine.files.project_codecs import Plain, Record, Table
 from melograft.engine.files.project_migrations import MIGRATIONS, VERSION, added
-from melograft.engine.files.project_schema import INT, PROJECT
-from melograft.engine.music.controls import CONTROLLER, Controls
+from melograft.engine.files.project_schema import INT, PROJECT, SONG
+from melograft.engine.music.controls import COARSE_TUNING, CONTROLLER, Controls, parameter
 from melograft.engine.music.note_controls import NoteControls
 from melograft.engine.music.notes import Note, Notes
 from melograft.engine.music.project import Project
+from melograft.engine.music.song import Part, Song
 
 # Saved projects hold these words, so none may change. A new one needs a new version.
 WORDS = {
@@ -138,3 +139,10 @@ def test_a_shape_that_version_2_saved_as_an_array_is_read():
     saved["brief"] |= {"shape": [0.5, 0, 0, -1], "section_shapes": [["B", [0, 1, 0, 0]]]}
     brief = PROJECT.load(saved, 2).brief
     assert (brief.shape.height, brief.shape.richness, brief.section_shapes[0][1].density) == (0.5, -1, 1)
+
+
+def test_the_keys_that_version_5_saved_become_the_pitches_that_are_heard():
+    keys = Notes([Note(0, 480, 60)])
+    song = Song("", (Part("", keys, controls=Controls(parameter(COARSE_TUNING, 66))),))
+    (part,) = through_json(SONG, song, 5).parts
+    assert (part.notes, part.struck) == (keys.transposed(2), keys)

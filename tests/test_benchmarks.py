@@ -127,9 +127,9 @@ def no_bfloat16(monkeypatch):
 
 
 @pytest.fixture
-def reconstruction(shrunk, no_bfloat16):
+def reconstruction(shrunk):
     """Its models train for one step, on two passages."""
-    grid = shrunk("generator.reconstruction", BUDGET=1, ABLATION_BUDGET=1).in_sixteenths
+    grid = shrunk("generator.reconstruction", BUDGET=1).in_sixteenths
     return shrunk("generator.reconstruction", in_sixteenths=lambda passages: grid(passages[:2]))
 
 
@@ -145,10 +145,19 @@ def test_generator_picture(shrunk, examples, tmp_path):
 
 def test_generator_reconstruction(shrunk, reconstruction, data, capsys):
     stretches = reconstruction.stretches
-    ours = reconstruction.trained_ours(*reconstruction.load_corpus(data, data / "work"), data / "work" / "ours.pt", 1)
-    shrunk("generator.reconstruction", stretches=lambda tunes, _: stretches(tunes, 2), trained_ours=lambda *_: ours)
-    reconstruction.main(data, data / "work")
-    assert has_figure(capsys.readouterr().out, "| True | True |")
+    shrunk("generator.reconstruction", stretches=lambda tunes, _: stretches(tunes, 2)).main(data, data / "work")
+    assert has_figure(capsys.readouterr().out, "| HierarchicalVae |")
+
+
+def test_generator_controls(shrunk, data, capsys):
+    shrunk("generator.controls", PAIRS=1).main(data)
+    assert has_figure(capsys.readouterr().out, "| New |")
+
+
+def test_generator_weights(shrunk, data, capsys):
+    clips = shrunk("generator.weights").pairs(data, 1, 4, 4)
+    shrunk("generator.weights", pairs=lambda *_, **__: clips, FITTED=["form"]).main(data)
+    assert has_figure(capsys.readouterr().out, "Weights(form")
 
 
 def test_generator_speed(shrunk, data, capsys):

@@ -37,6 +37,7 @@ class ChordSource(StrEnum):
     FOLLOW = "follow"  # each bar of the content brings its own chords
     CONTENT = "content"  # the content's progression, in its own order
     REFERENCE = "reference"  # the reference's, moved into the content's key
+    NEW = "new"  # the network's own; in a variation the tune then stays note for note
 
 
 class Pattern(StrEnum):

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from melograft.engine import weights
-from melograft.engine.generation.vae.network import trained_vae, trial_bars
+from melograft.engine.generation.vae.trained import trained_vae, trial_bars
 from melograft.engine.weights import on_fastest_device
 
 

@@ -1,10 +1,12 @@
-"""What must hold in a bar, whatever is proposed for it: locked notes, silences and the pitch range."""
+"""What must hold in a bar, whatever is drawn for it: locked notes, silences and the pitch range."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from melograft.engine.errors import ImpossibleLimits
+from melograft.engine.generation.tokens import bars as tokens
 from melograft.engine.generation.tokens.bars import PITCHES, Bars
 from melograft.engine.music.grid import STEPS
 from melograft.engine.music.notes import Flags, Ints
@@ -21,6 +23,8 @@ class Limits:
     pitch: Ints = field(default_factory=lambda: np.zeros(STEPS, np.int64))  # 0 where it is free
     length: Ints = field(default_factory=lambda: np.zeros(STEPS, np.int64))  # where a note is needed
     line: Ints | None = None  # all of the bar's pitches in order, in whatever rhythm
+    sung: bool = True  # it must have a note
+    closing: Flags = field(default_factory=lambda: np.ones(PITCHES, bool))  # the pitches that it may end on
 
     @property
     def settled(self) -> bool:
@@ -32,27 +36,42 @@ class Limits:
         kept = steps & (bar["pitch"] > 0)
         self.needed |= kept
         self.barred = (self.barred | steps) & ~self.needed
+        self.sung &= not self.barred.all()
         self.length[kept] = bar["length"][kept]
         if pitches:
             kept &= (bar["pitch"] >= self.lowest) & (bar["pitch"] <= self.highest)
             self.pitch[kept] = bar["pitch"][kept]
 
-    def imposed(self, proposals: Bars) -> Bars:
-        """The proposals that can be made to obey, made to."""
-        bars = proposals.copy()
-        bars["pitch"] = np.where(self.pitch > 0, self.pitch, bars["pitch"] * ~self.barred)
-        if self.line is not None:
-            bars = bars[(bars["pitch"] > 0).sum(1) == len(self.line)]
-            bars["pitch"][bars["pitch"] > 0] = np.tile(self.line, len(bars))
+    def close_on(self, pitch_classes: Iterable[int]) -> None:
+        """The bar must end on one of those, unless the range has none."""
+        pitch = np.arange(PITCHES)
+        closing = np.isin(pitch % 12, list(pitch_classes))
+        if closing[self.lowest : self.highest + 1].any():
+            self.closing = closing
+
+    def admits(self, bars: Bars) -> Flags:
+        """Which of these bars obey. Locks outrank the closing note, so that is not looked at."""
         pitch = bars["pitch"]
-        bars["length"] = np.where(self.needed, self.length, bars["length"] * (pitch > 0))
-        faults = np.where(pitch > 0, (pitch < self.lowest) | (pitch > self.highest), self.needed)
-        return bars[pitch.any(1) & ~faults.any(1)]
+        wrong = (self.pitch > 0) & (pitch != self.pitch) | self.barred | (pitch < self.lowest) | (pitch > self.highest)
+        fits = ~np.where(pitch > 0, wrong, self.needed).any(-1) & (pitch.any(-1) | (not self.sung))
+        if self.line is not None:
+            fits &= (pitch > 0).sum(-1) == len(self.line)
+        return np.asarray(fits)
+
+    def closed(self, bars: Bars) -> Flags:
+        return np.asarray(self.closing[tokens.pitch_at(bars, tokens.last_step(bars))])
 
     def signature(self) -> Ints:
         """Equal for bars under equal limits."""
         line = np.zeros(STEPS, np.int64) if self.line is None else np.resize(self.line, STEPS)
         return np.concatenate([[self.lowest, self.highest], self.needed, self.barred, self.pitch, line])
+
+    def settled_notes(self, bar: Bars) -> Bars:
+        """That bar with the notes that these limits give it, or silent if they leave a choice."""
+        bar = bar.copy()
+        bar["pitch"] = self.pitch * self.settled
+        bar["length"] = self.length * self.settled
+        return bar
 
 
 def limits_within(pitch_range: tuple[int, int] | None, shift: int) -> Limits:

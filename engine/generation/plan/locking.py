@@ -81,10 +81,10 @@ class Locking:
         if all(self.limits[bar].settled for bar in sung):
             raise ImpossibleLimits("Every note that could be written again is locked. Unlock some first.")
 
-    def keep_all(self, pitches: Flags) -> None:
-        """The rhythm of every bar, and the pitches of those."""
-        for limits, bar, kept in zip(self.limits, self.transcript.bars, pitches.tolist(), strict=True):
-            limits.keep(bar, STEP >= 0, kept)
+    def keep(self, rhythms: Flags, pitches: Flags) -> None:
+        """The rhythm of those bars, and the pitches of some of them."""
+        for bar in np.flatnonzero(rhythms).tolist():
+            self.limits[bar].keep(self.transcript.bars[bar], STEP >= 0, bool(pitches[bar]))
 
     def restored(self, tune: Notes, unchanged: Flags) -> Notes:
         """The tune with locked notes and unchanged bars exactly as they were, chords and grace notes included."""

@@ -1,49 +1,65 @@
-"""Where the composer's opening stands in a graft. It outranks the form, as the ending does."""
+"""The composer's own bars and pickups in a graft. They outrank the form, as the ending does."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from melograft.engine.generation.plan.outline import Outline
+from melograft.engine.generation.tokens.bars import STEP, Bars
 from melograft.engine.generation.tokens.transcript import Transcript
-from melograft.engine.music.notes import Flags
 
 HOOK_BARS = 4  # content this short is a hook, and two bars of it are kept where a song would keep one
 
 
 @dataclass(frozen=True)
-class Opening:
+class Kept:
     bars: dict[int, int]  # bars of the take, and the content's bars that they must be
-    upbeat: int  # the content's bar that holds its pickup, if it has one
-    led: Flags  # bars of the take that must end with that pickup, since the opening returns after them
-    returns: Flags  # the opening's own bars, and their repeats at the same place in a phrase
+    pickups: dict[int, int]  # bars that must end with the pickup into that bar of the content
 
 
-def place_opening(content: Transcript, outline: Outline, start: int, whole_section: bool) -> tuple[Outline, Opening]:
-    """The outline, with room made for the ending, and for the opening at the bar `start`.
+def is_hook(content: Transcript) -> bool:
+    return bool(content.sung[content.sheet.opening :].sum() <= HOOK_BARS)
 
-    With `whole_section` the opening runs on to the first phrase's cadence, or to the first bar that echoes another.
+
+def opening_bars(content: Transcript, start: int, room: int) -> dict[int, int]:
+    """The content's first bar, or a hook's first two, at the bar `start` of a take that has `room` for them."""
+    first = max(content.sheet.opening, int(content.sung.argmax()))
+    return dict(
+        zip(range(start, start + min(room, 1 + is_hook(content))), range(first, len(content.bars)), strict=False)
+    )
+
+
+def pickup_into(content: Transcript, bar: int) -> Bars | None:
+    """The bar before that one with nothing in it but the pickup, if there is one."""
+    sheet = content.sheet
+    ticks = next((phrase.pickup_ticks for phrase in sheet.form.phrases if phrase.first_bar == bar), 0)
+    if not (bar and ticks):
+        return None
+    pickup = content.bars[bar - 1 : bar].copy()
+    if bar != sheet.opening:
+        pickup["pitch"] *= pickup["steps"][0] - ticks / content.grid.step_ticks[bar - 1] - 1.5 <= STEP
+    return pickup[0] if pickup["pitch"].any() else None
+
+
+def make_room(
+    content: Transcript, outline: Outline, bars: dict[int, int], starts: dict[int, int]
+) -> tuple[Outline, Kept]:
+    """The outline, with those bars in place and with room for the ending.
+
+    `starts` are where stretches of the content begin. Each brings its pickup, there and wherever it comes back.
     """
-    first = int(content.sung.argmax())
-    has_upbeat = first < content.sheet.opening
-    ours, theirs = first + has_upbeat, max(start, int(outline.sung.argmax()))
-    count, length = len(outline.sung), 2 if content.sung.sum() - has_upbeat <= HOOK_BARS else 1
-    if whole_section:
-        cadence = next(phrase.span[-1] for phrase in outline.form.phrases if theirs in phrase.span)
-        length = max(length, min([cadence, *(echo.bar for echo in outline.form.echoes)]) - theirs)
-    bars = {
-        theirs + i: ours + i for i in range(min(length, count - theirs)) if content.sung[ours + i : ours + i + 1].any()
-    }
-
-    bar, place = np.arange(count), outline.form_places
-    starts_again = (outline.repeats == outline.repeats[theirs]) & (place == place[theirs])
-    led = has_upbeat & np.append(starts_again[1:], False) & ~np.isin(bar, list(bars))
-    bars |= dict.fromkeys(np.flatnonzero(led & (~outline.sung | (bar < theirs))).tolist(), ours - 1)
+    bar, place, sung = np.arange(len(outline.sung)), outline.form_places, outline.sung.copy()
+    pickups: dict[int, int] = {}
+    for start, source in starts.items():
+        if pickup_into(content, source) is not None:
+            again = np.flatnonzero((outline.repeats == outline.repeats[start]) & (place == place[start]) & (bar > 0))
+            pickups |= {before: source for before in (again - 1).tolist() if before not in bars}
     fixed = np.isin(bar, list(bars))
-    # An opening bar that repeats another, or was silent, goes its own way. So does a last bar that would run on.
-    apart = fixed & ((outline.repeats != bar) | ~outline.sung)
+    # A kept bar that repeats another, or was silent, goes its own way. So does a last bar that would run on.
+    apart = fixed & ((outline.repeats != bar) | ~sung)
     last = outline.last
     apart[last] |= not fixed[last] and (fixed[outline.repeats[last]] or outline.last_onset > 0.75)
-    outline = replace(outline, sung=outline.sung | fixed).parted(np.where(apart, bar, -1), led)
-    returns = fixed[outline.repeats] & (place == place[outline.repeats])
-    return outline, Opening(bars, ours - 1, led & ~fixed, returns)
+    led = np.array([pickups.get(each, -1) for each in bar.tolist()])
+    outline = outline.parted(np.where(apart, bar, -1), led)
+    sung[list(bars)] = content.sung[list(bars.values())]
+    return replace(outline, sung=sung[outline.repeats] | (led >= 0)), Kept(bars, pickups)

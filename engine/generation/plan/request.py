@@ -31,6 +31,9 @@ def checked_brief(brief: Brief) -> Brief:
         raise InvalidInput("The brief's chords are empty. Type some, or leave them out.")
     if brief.band and brief.pattern != Pattern.AUTO:
         raise InvalidInput("A take has one band: borrow a song's, or choose a pattern.")
+    for shape in (brief.shape, *(shape for _, shape in brief.section_shapes)):
+        if not all(-1 <= amount <= 1 for amount in shape):
+            raise InvalidInput(f"Each part of a shape runs from -1 to 1, so it cannot be {tuple(shape)}.")
     chords, key, pitches = brief.chords, brief.key, brief.pitch_range
     brief = replace(
         brief,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from melograft.engine.music.chart import CHORD_STEPS, BarChords, transposed
-from melograft.engine.music.grid import BEAT, STEPS
+from melograft.engine.music.grid import STEPS
 from melograft.engine.music.harmony import Chord
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.qualities import MAJOR_SCALE
@@ -154,41 +154,6 @@ def with_notes(setting: Bars, notes: Bars) -> Bars:
 
 def same_notes(these: Bars, those: Bars) -> NDArray[np.bool_]:
     return np.asarray((these["pitch"] == those["pitch"]).all(-1) & (these["steps"] == those["steps"]))
-
-
-def chord_tones(bars: Bars) -> NDArray[np.bool_]:
-    """Which steps hold a note that is in its chord, or has none to clash with."""
-    return np.asarray((bars["pitch"] > 0) & _admits(bars["chords"][..., STEP // CHORD_STEPS], bars["pitch"] % 12))
-
-
-def chord_fit(bars: Bars) -> Floats:
-    """The share of each bar's notes that are chord tones."""
-    return np.asarray((_prominence(bars) * chord_tones(bars)).sum(-1))
-
-
-def chord_fits(bars: Bars, settings: Bars) -> Floats:
-    """`chord_fit` of each bar's notes over the chords of each setting: (bars, settings)."""
-    bar, step = np.nonzero(bars["pitch"])
-    heard = np.zeros((len(bars), STEPS // CHORD_STEPS, 12))
-    np.add.at(heard, (bar, step // CHORD_STEPS, bars["pitch"][bar, step] % 12), _prominence(bars)[bar, step])
-    return np.tensordot(heard, _admits(settings["chords"][..., None], np.arange(12)), ((1, 2), (1, 2)))
-
-
-def _admits(chords: NDArray[Any], pitch_classes: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray((chords >> pitch_classes & 1 > 0) | (chords == 0))
-
-
-def _prominence(bars: Bars) -> Floats:
-    """Each note's share of its bar, where long notes and those on a beat count for more."""
-    weights = (bars["pitch"] > 0) * (np.minimum(next_onsets(bars) - STEP, 18) + 6 + 3 * (STEP % BEAT == 0))
-    return np.asarray(weights / np.maximum(weights.sum(-1, keepdims=True), 1))
-
-
-def moves(bars: Bars) -> tuple[Ints, Ints]:
-    """The intervals inside these bars, in semitones, and the bar of each."""
-    bar, step = np.nonzero(bars["pitch"])
-    inside = np.diff(bar) == 0
-    return np.diff(bars["pitch"][bar, step].astype(np.int64))[inside], bar[1:][inside]
 
 
 def first_equals(*columns: NDArray[Any]) -> Ints:

@@ -7,11 +7,12 @@ from melograft.engine.generation.tokens import bars as tokens
 from melograft.engine.generation.tokens.bars import Bars
 from melograft.engine.generation.tokens.performance import performed
 from melograft.engine.generation.tokens.transcript import Transcript
-from melograft.engine.music.chart import CHORD_STEPS, BarChords, chord_spans, transposed, triad
+from melograft.engine.music.chart import CHORD_STEPS, chord_spans
 from melograft.engine.music.form import Form
 from melograft.engine.music.grid import BEAT, Grid
 from melograft.engine.music.harmony import Harmony, Key, KeySpan
 from melograft.engine.music.notes import Ints
+from melograft.engine.music.take import Progression
 from melograft.engine.music.time import MetreChange, TempoChange, Timeline
 
 
@@ -21,25 +22,22 @@ def grafted_lead_sheet(
     backing_bars: Ints,
     timing_bars: Ints,
     form: Form,
-    given: dict[int, BarChords],
+    chords: Progression,
     key: Key,
     shift: int,
     cadence: int | None,
 ) -> LeadSheet:
-    """In one key and tempo. From the last note of the bar `cadence`, the harmony comes to the tonic."""
+    """In one key and tempo. From the last note of the bar `cadence`, that bar's last chord is held."""
     grid, timeline = _timeline(content, bars)
     lines = grid.lines
-    chart = [
-        given.get(bar) or transposed(content.chart[source], shift - int(content.shifts[source]))
-        for bar, source in enumerate(backing_bars.tolist())
-    ]
+    chart = list(chords)
     last_chord = None
     if cadence is not None:
         split, step = int(bars["split"][cadence]), int(tokens.last_step(bars[cadence]))
         arrival = (0 if step < split - BEAT // 2 else max(split, step // BEAT * BEAT)) // CHORD_STEPS
         # An outro ends on the tonic too.
         for bar, slot in ({len(bars) - 1: 0} | {cadence: arrival}).items():
-            chart[bar] = (*chart[bar][:slot], *[triad(key, 0)] * (len(chart[bar]) - slot))
+            chart[bar] = (*chart[bar][:slot], *[chords[cadence][-1]] * (len(chart[bar]) - slot))
         slot = arrival if cadence == len(bars) - 1 else 0
         last_chord = int(lines[-2] + (lines[-1] - lines[-2]) * slot // len(chart[-1]))
     harmony = Harmony((KeySpan(0, int(lines[-1]), key),), chord_spans(chart, lines))

@@ -1,226 +1,209 @@
-"""The decoder writes note by note across bar lines: when the next note comes, its pitch, then its length.
+"""A bar's notes, from its plan: a GRU that gives each note's onset and then its pitch, and at last the lengths.
 
-Its LSTM sees only the notes so far and the chords. Codes come in above it, each with a level that says how closely to
-follow it, from exactly to not at all. With every code left out it is a plain model of melody, which invents and ranks.
+Besides its own logits it takes votes, which it weighs note by note: from the piano rolls of the two sources and of the
+survey, and from the chord. It also recalls what followed the last few notes when they were heard before.
+Tensors are shaped (tunes, bars or draws, notes, ...), so training and sampling run the same code.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, gelu
+from torch.nn import functional as F
 
-from melograft.engine.generation.tokens.bars import LENGTHS, PITCHES, STEP, Bars, Breath
-from melograft.engine.generation.vae.encoder import HALF_STEPS, MOVES, Aspect, AspectLinear, Places, move_index
+from melograft.engine.generation.tokens.bars import LENGTHS, PITCHES
+from melograft.engine.generation.tokens.cues import Cue
+from melograft.engine.generation.vae.attention import SURVEY_HEADS
+from melograft.engine.generation.vae.encoder import GAPS, HALF_STEPS, MOVES, ROLL, WIDEST_MOVE, move_table, roll_table
+from melograft.engine.generation.vae.layers import CHORD_FEATURES, Fields, Sizes, Table, chord_features
+from melograft.engine.generation.vae.planner import SOURCE, BarPlan
 from melograft.engine.music.chart import CHORD_STEPS
-from melograft.engine.music.grid import BEAT, STEPS
-from melograft.engine.music.notes import Ints
+from melograft.engine.music.grid import STEPS
 
-FREE, EXACT = 0, 9  # the levels between are eighths of kinship
-CHORD_SIZE = 24
-START = STEPS  # stands for the step of the note before a bar's first
-
-Memory = tuple[Tensor, Tensor]
+RECALLED_BARS, RECALLED_NOTES, RECALL = 16, 12, 64
+LONG_AGO = -1000
+_INPUT, _VOTERS, _SYNC, _LEAP = 96, 2 + SURVEY_HEADS, 7, 24
+_LENGTH_WIDTH = 48
 
 
-def level_of(kinship: Tensor) -> Tensor:
-    return (1 + 8 * kinship).long().clamp(max=EXACT - 1)
+class Setting(NamedTuple):
+    """All that is known of a bar before its first note."""
+
+    tune: Tensor  # indices that pick a bar's own row
+    bar: Tensor
+    steps: Tensor
+    start: Tensor
+    feed: Tensor
+    halves: Tensor  # (2 halves, features)
+    at_step: Tensor  # (steps, 7): each source's roll row and length, the chord's tones and bass, and the half
+    onset_odds: Tensor  # (steps)
+    onset_votes: Tensor  # (voters in each half, steps)
+    mixes: Tensor
+    marks: Tensor  # (2, pitches): nearness to the register and to the goal
 
 
-class Guide(NamedTuple):
-    """What the codes and the setting say about each bar."""
-
-    halves: Tensor  # (bars, 2, 3, width)
-    hazards: Tensor  # (bars, STEPS): the codes' own vote for an onset at each step
-    for_memory: Tensor
-    for_heads: Tensor
-    chords: Tensor  # (bars, half beats, 2 * CHORD_SIZE): the chord there and the one just after
-    split: Tensor
+class Recall(NamedTuple):
+    keys: Tensor  # (tunes, 2 heads, notes, size)
+    values: Tensor
+    allowed: Tensor  # (tunes, 1, queries, notes)
 
 
-class Losses(NamedTuple):
-    """Negative log likelihoods, each (bars, 2 halves)."""
+def pasts_of(notes: Tensor, steps: Tensor, before: Tensor) -> Tensor:
+    """The last three notes before each note and before each bar's end: (tunes, bars, notes + 1, 3, 2).
 
-    onsets: Tensor
-    pitches: Tensor
-    lengths: Tensor
-
-
-@dataclass(frozen=True)
-class _Tokens:
-    """One for each note and one more for each bar's end, with the note before it."""
-
-    bar: Ints
-    step: Ints  # STEPS at a bar's end
-    pitch: Ints
-    length: Ints
-    before: Ints  # (tokens, 4): step, pitch, length and move
-
-    @classmethod
-    def of(cls, bars: Bars, rows: Ints, last_pitch: int) -> _Tokens:
-        bar, step = np.nonzero(np.pad(bars["pitch"], ((0, 0), (0, 1)), constant_values=1))
-        inside = np.minimum(step, STEPS - 1)
-        pitch, length = (bars[field][bar, inside].astype(np.int64) * (step < STEPS) for field in ("pitch", "length"))
-        latest = np.roll(np.maximum.accumulate(np.where(pitch > 0, np.arange(len(bar)), -1)), 1)
-        latest[0] = -1
-        previous = np.where((latest >= 0) & (rows[bar[latest]] == rows[bar]), pitch[latest], last_pitch)
-        step_before = np.roll(step, 1)
-        move = np.where(step_before == START, MOVES - 1, np.roll(move_index(pitch, previous), 1))
-        return cls(bar, step, pitch, length, np.column_stack([step_before, previous, np.roll(length, 1), move]))
+    Each is its time from this bar's line, and its pitch. `before` holds the three before the first bar.
+    """
+    lines = steps.cumsum(1) - steps
+    sung = notes[..., 1] > 0
+    timed = torch.stack([notes[..., 0] + lines[..., None], notes[..., 1]], -1).flatten(1, 2)
+    order = (~sung).flatten(1).to(torch.uint8).argsort(dim=1, stable=True)
+    stream = torch.cat([before, timed.take_along_dim(order[..., None], 1)], 1)
+    heard = F.pad(sung, (1, 0)).flatten(1).cumsum(1)
+    pasts = stream.unfold(1, 3, 1).take_along_dim(heard[..., None, None], 1).mT.unflatten(1, (steps.shape[1], -1))
+    return pasts - F.pad(lines[..., None, None, None], (0, 1))
 
 
 class Decoder(nn.Module):
-    offsets: Tensor
-    moves: Tensor
-
-    def __init__(self, width: int, code: int, memory: int, head: int) -> None:
+    def __init__(self, sizes: Sizes) -> None:
         super().__init__()
-        self.unfold = nn.Sequential(AspectLinear(code, 2 * width), nn.GELU(), AspectLinear(2 * width, width))
-        self.level_gain = nn.Parameter(torch.linspace(0, 1, EXACT + 1)[:, None, None].repeat(1, len(Aspect), width))
-        self.level_bias = nn.Parameter(torch.zeros(EXACT + 1, len(Aspect), width))
-        self.rhythm_hazards = nn.Linear(width, HALF_STEPS)
-        self.grids = nn.Embedding(2 * (STEPS // BEAT + 1), width)
-        self.setting = nn.Linear(2 * CHORD_SIZE + 1, width)
-        self.breaths = nn.Embedding(len(Breath), head)
-        self.bar_summary = nn.Linear(2 * len(Aspect) * width + width, head)
+        width, memory = sizes.width, sizes.memory
+        self.dropout = sizes.dropout
+        self.chords, self.rolls, self.moves = chord_features(), roll_table(), move_table()
+        pitch = np.arange(PITCHES)
+        self.nearness = Table((-abs(pitch - pitch[:, None]) / 6 * (pitch[:, None] > 0)).astype(np.float32))
+        self.intervals = Table((pitch - pitch[:, None]).clip(-_LEAP, _LEAP) + _LEAP)
+        self.bits = Table((np.arange(1 << 12)[:, None] >> np.arange(12) & 1).astype(np.float32))
+        self.lowest, self.highest = Table(np.array([0, -12] * 2)), Table(np.array([GAPS - 1, 12] * 2))
 
-        sizes = (STEPS + 1, PITCHES, len(LENGTHS), MOVES)
-        self.register_buffer("offsets", torch.tensor([0, *np.cumsum(sizes[:-1])]), persistent=False)
-        self.notes = nn.Embedding(sum(sizes), width)
-        self.lstm = nn.LSTM(width, memory, batch_first=True)
-        self.forget = nn.Dropout(0.3)  # without it the decoder learns its training songs by heart
-        self.recall = nn.Linear(memory + width, 2 * head)
+        self.whole = nn.Linear(width + 2 * CHORD_FEATURES, 2 * memory + _INPUT)
+        self.half_in, self.half_mark = nn.Linear(2 * SOURCE + CHORD_FEATURES, memory), nn.Embedding(2, memory)
+        self.half_out = nn.Linear(memory, 2 * memory + HALF_STEPS)
+        self.past = Fields([GAPS, 25, GAPS, 25, STEPS, PITCHES, STEPS + 1], _INPUT + 2 * RECALL)
+        self.sync = Fields([4 * _SYNC + 3] * 2, _INPUT)
+        self.gru = nn.GRU(_INPUT, memory, batch_first=True)
+        self.query, self.mixer = nn.Linear(memory, RECALL), nn.Linear(memory + RECALL, memory)
+        self.onset_head = nn.Linear(memory, STEPS + GAPS + 2 * _VOTERS)
+        self.onset = Fields([STEPS, GAPS, PITCHES], memory)
+        self.sounding = nn.Embedding(2 * len(self.rolls.rows), 32)
+        self.pitch_in = nn.Linear(memory + 2 * 32 + 24, memory)
+        self.pitch_head = nn.Linear(memory, PITCHES + 2 * _LEAP + 1 + 3 * _VOTERS + 4)
+        turns = np.append(np.sign(np.arange(MOVES - 1) - WIDEST_MOVE), 2)
+        self.same_turn = Table((turns[:, None] == turns).astype(np.float32))
+        self.length_in, self.length_head = nn.Linear(memory, _LENGTH_WIDTH), nn.Linear(_LENGTH_WIDTH, len(LENGTHS) + 2)
+        self.room = Fields([STEPS + 1, 2, len(LENGTHS) + 1, len(LENGTHS) + 1], _LENGTH_WIDTH)
 
-        self.hazards = nn.Linear(head, STEPS)
-        self.places = Places(len(Aspect) * width)
-        self.steps = nn.Embedding(STEPS, head)
-        self.note_plan = nn.Linear(2 * width + 2 * CHORD_SIZE, head)
-        self.deeper = nn.Linear(head, head)
-        self.pitches = nn.Linear(head + 2 * width, PITCHES + MOVES + 12)
-        self.length_inputs = nn.Linear(head + width, width)
-        self.length_pitches = nn.Embedding(PITCHES, width)
-        self.lengths = nn.Linear(width, len(LENGTHS))
-        every = np.arange(PITCHES)
-        self.register_buffer("moves", PITCHES + torch.as_tensor(move_index(every, every[:, None])), persistent=False)
-        for embedding in (self.grids, self.breaths, self.notes, self.steps, self.length_pitches):
-            nn.init.normal_(embedding.weight, std=0.3)
-        nn.init.constant_(self.hazards.bias, -3)
+    def setting(
+        self, plan: BarPlan, names: Tensor, chords: Tensor, cues: Tensor, mixes: Tensor, goal: Tensor
+    ) -> Setting:
+        """`names` are the halves' chords and `chords` those of each half beat. `goal` is the pitch to lead to."""
+        tunes, bars, steps = plan.echo.tracks.shape[:3]
+        step = torch.arange(steps, device=cues.device)
+        split, features = cues[..., Cue.SPLIT, None], self.chords.rows[names]
+        late = (step >= split).expand(tunes, bars, steps)
+        memory = self.gru.hidden_size
+        start, shared, feed = self.whole(torch.cat([plan.whole, features.flatten(2)], -1)).split(
+            [memory, memory, _INPUT], -1
+        )
+        halves = self.half_in(torch.cat([plan.halves, features], -1)) + self.half_mark.weight + shared[:, :, None]
+        halves, odds = self.half_out(F.gelu(halves)).split([2 * memory, HALF_STEPS], -1)
+        odds = odds.flatten(2).gather(2, (step + late * (HALF_STEPS - split)).clamp(max=STEPS - 1))
 
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(np.ascontiguousarray(array, np.int64), device=self.offsets.device)
-
-    def components(self, codes: Tensor, levels: Tensor) -> Tensor:
-        """The paper's components v: codes unfolded, and weighed by how closely to follow each."""
-        aspects = torch.arange(len(Aspect), device=codes.device)
-        gain = self.level_gain[levels, aspects] * (levels != FREE)[..., None]
-        components: Tensor = self.unfold(codes) * gain + self.level_bias[levels, aspects]
-        return components
-
-    def silence(self, count: int) -> Tensor:
-        """Components that say nothing."""
-        return self.level_bias[FREE].expand(count, 2, -1, -1)
-
-    def guide(self, bars: Bars, components: Tensor) -> Guide:
-        """`bars` gives only the setting here: metre, mode, chords and breath."""
-        split, steps = (bars[field].astype(np.int64)[:, None] for field in ("split", "steps"))
-        code = bars["chords"][..., None]
-        chords = np.concatenate([code >> np.arange(12) & 1, (code >> 12 == np.arange(12)) & (code > 0)], -1)
-        halves = np.concatenate([chords[:, 0], chords[np.arange(len(bars)), split[:, 0] // CHORD_STEPS]], -1)
-        setting = self.setting(self.tensor(np.column_stack([halves, bars["minor"]])).float())
-        setting = setting + self.grids(self.tensor(-(-steps[:, 0] // BEAT) * 2 + bars["compound"]))
-        summary = self.bar_summary(torch.cat([components.flatten(1), setting], 1))
-
-        place = np.minimum(np.where(split > STEP, STEP, STEP - split + HALF_STEPS), STEPS - 1)
-        hazards = self.rhythm_hazards(components[:, :, Aspect.RHYTHM]).flatten(1).gather(1, self.tensor(place))
-        coming = np.concatenate([chords, np.concatenate([chords[:, 1:], chords[:, -1:]], 1)], -1)
-        return Guide(
-            components,
-            (3 * hazards).masked_fill(self.tensor(steps <= STEP).bool(), -1e4),
-            setting,
-            summary + self.breaths(self.tensor(bars["breath"])),
-            self.tensor(coming).float(),
-            self.tensor(split[:, 0]),
+        tracks, chord = torch.stack([plan.echo.tracks, plan.content.tracks], -1), chords[..., step // CHORD_STEPS]
+        at_step = torch.cat(
+            [tracks.flatten(-2), torch.stack([chord & 0xFFF, (chord > 0) << (chord >> 12), late], -1)], -1
+        )
+        votes = torch.cat([tracks[..., 1, :] > 0, mixes[..., -1].expand(-1, bars, -1, -1)], -1)
+        votes = torch.cat([votes * ~late[..., None], votes * late[..., None]], -1).mT
+        marks = self.nearness.rows[torch.stack([cues[..., Cue.REGISTER], goal], -1)]
+        tune, bar = torch.arange(tunes, device=cues.device)[:, None, None], torch.arange(bars, device=cues.device)
+        bar_steps = cues[..., Cue.STEPS, None]
+        return Setting(
+            tune,
+            bar[:, None],
+            bar_steps,
+            start.tanh(),
+            feed[:, :, None],
+            halves,
+            at_step,
+            odds[:, :, None],
+            votes,
+            mixes,
+            marks[:, :, None],
         )
 
-    def inputs(self, guide: Guide, bar: Tensor, before: Tensor) -> Tensor:
-        """The LSTM's input: the last note's step, pitch, length and move, in its bar's setting."""
-        inputs: Tensor = self.notes(before + self.offsets).sum(1) + guide.for_memory.index_select(0, bar)
-        return inputs
+    def embedded(self, pasts: Tensor, steps: Tensor) -> tuple[Tensor, ...]:
+        """The last three notes as the GRU's input, as a key to recall by, and as a value to recall."""
+        moves = pasts.diff(dim=-2).flatten(-2).clamp(self.lowest.rows, self.highest.rows) - self.lowest.rows
+        time, pitch = pasts[..., 2, :].unbind(-1)
+        columns = torch.cat([moves, torch.stack([time % steps, pitch, (-time).clamp(0, STEPS)], -1)], -1)
+        return tuple((2 * self.past(columns)).split([_INPUT, RECALL, RECALL], -1))
 
-    def onset_logits(self, guide: Guide, bar: Tensor, inputs: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
-        """For each step, the odds of an onset there given none since the last; and a context for the pitch."""
-        recalled = self.recall(torch.cat([self.forget(remembered), inputs], 1)).unflatten(1, (2, -1))
-        for_onset, for_pitch = (recalled + guide.for_heads.index_select(0, bar)[:, None]).unbind(1)
-        return self.hazards(gelu(for_onset)) + guide.hazards.index_select(0, bar), for_pitch
+    def in_sync(self, at_step: Tensor, pitch: Tensor) -> Tensor:
+        """For each source, whether it had a note where this one is, and how far off its pitch was. 0 says nothing."""
+        held = at_step[..., :2] // (MOVES + 1)
+        off = (pitch[..., None] - held).clamp(-_SYNC, _SYNC) + _SYNC + 1
+        return (off + (2 * _SYNC + 1) * (at_step[..., 2:4] > 0)) * (held > 0)
 
-    def pitch_logits(
-        self, guide: Guide, bar: Tensor, context: Tensor, step: Tensor, previous: Tensor
+    def think(
+        self, setting: Setting, pasts: Tensor, sync: Tensor, recall: Recall, state: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Votes for a pitch, for a move from the previous one and for a pitch class; and a context for the length."""
-        late = step >= guide.split[bar]
-        here = guide.halves.flatten(2).flatten(0, 1).index_select(0, 2 * bar + late) * self.places(
-            step - guide.split[bar] * late
-        )
-        rhythm, tune = here.tensor_split([guide.halves.shape[-1]], 1)
-        chord = guide.chords[bar, step // CHORD_STEPS]
-        hidden = gelu(context + self.steps(step) + self.note_plan(torch.cat([tune, chord], 1)))
-        hidden = hidden + gelu(self.deeper(hidden))
-        votes = self.pitches(torch.cat([hidden, tune], 1))
-        logits = votes[:, :PITCHES] + votes.gather(1, self.moves[previous]) + votes[:, -12:].repeat(1, PITCHES // 12)
-        return logits, self.length_inputs(torch.cat([hidden, rhythm], 1))
+        """What the next note is drawn from, after each of these pasts; and the GRU's last state."""
+        x, key, _ = self.embedded(pasts, setting.steps)
+        x = F.dropout(x + self.sync(sync) + setting.feed, self.dropout, self.training)
+        hidden, state = self.gru(x.flatten(0, 1), state)
+        hidden = hidden.view(*x.shape[:3], -1)
+        query = (self.query(hidden) + key).reshape(len(x), -1, 2, RECALL // 2).transpose(1, 2)
+        recalled = F.scaled_dot_product_attention(query, *recall, scale=0.5).transpose(1, 2).reshape(key.shape)
+        half = setting.at_step[setting.tune, setting.bar, pasts[..., 2, 0].clamp(min=0), 6]
+        halves = setting.halves[..., : hidden.shape[-1]][setting.tune, setting.bar, half]
+        thought = F.gelu(self.mixer(torch.cat([hidden, recalled], -1)) + halves)
+        return F.dropout(thought, self.dropout, self.training), state
 
-    def length_logits(self, context: Tensor, pitch: Tensor) -> Tensor:
-        logits: Tensor = self.lengths(gelu(context + self.length_pitches(pitch)))
-        return logits
+    def onsets(self, setting: Setting, thought: Tensor, last_time: Tensor) -> Tensor:
+        """Log chances of the next onset at each step, then of the bar's end. Each step in turn may take the note."""
+        by_step, by_gap, weights = self.onset_head(thought).split([STEPS, GAPS, 2 * _VOTERS], -1)
+        step = torch.arange(setting.onset_odds.shape[-1], device=thought.device)
+        gap = step - last_time[..., None]
+        odds = by_step[..., : len(step)] + by_gap.gather(-1, gap.clamp(0, GAPS - 1)) + setting.onset_odds
+        odds = (odds + 3 * weights @ setting.onset_votes - 2).where((gap > 0) & (step < setting.steps[..., None]), -100)
+        passed = F.logsigmoid(-odds).cumsum(-1)
+        return torch.cat([passed + odds, passed[..., -1:]], -1)
 
-    def forward(
-        self, bars: Bars, components: Tensor, rows: Ints, memory: Memory | None = None, last_pitch: int = 0
-    ) -> Losses:
-        """Score written bars. `rows` numbers the passages: bars with one number follow each other from `memory`."""
-        tokens = _Tokens.of(bars, rows, last_pitch)
-        guide = self.guide(bars, components)
-        bar, step, before = self.tensor(tokens.bar), self.tensor(tokens.step), self.tensor(tokens.before)
-        inputs = self.inputs(guide, bar, before)
+    def pitches(self, setting: Setting, thought: Tensor, last: Tensor, step: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits for a note at `step` after the note `last`; with its hidden layer, and its row of `at_step`."""
+        time, pitch = last.unbind(-1)
+        at_step = setting.at_step[setting.tune, setting.bar, step]
+        sources, chord = at_step[..., :2], self.bits.rows[at_step[..., 4:6]]
+        sounding = self.sounding(sources + sources.new_tensor([0, len(self.rolls.rows)])).flatten(-2)
+        hidden = self.pitch_in(torch.cat([thought, sounding, chord.flatten(-2)], -1))
+        hidden = hidden + self.onset(torch.stack([step, (step - time).clamp(0, GAPS - 1), pitch], -1))
+        hidden = F.gelu(hidden + setting.halves[..., thought.shape[-1] :][setting.tune, setting.bar, at_step[..., 6]])
+        logits, by_interval, weights, to_chord, to_marks = self.pitch_head(hidden).split(
+            [PITCHES, 2 * _LEAP + 1, 3 * _VOTERS, 2, 2], -1
+        )
+        mixes = setting.mixes[setting.tune, setting.bar % setting.mixes.shape[1], step]
+        rolls = torch.cat([self.rolls.rows[sources], mixes], -2)
+        same_pitch, same_move, same_turn = (3 * weights.unflatten(-1, (3, _VOTERS)) @ rolls).unbind(-2)
+        by_move = same_move[..., PITCHES : ROLL - 1] + same_turn[..., PITCHES : ROLL - 1] @ self.same_turn.rows
+        logits = logits + same_pitch[..., :PITCHES] + by_move.gather(-1, self.moves.rows[pitch])
+        logits = (
+            logits + by_interval.gather(-1, self.intervals.rows[pitch]) + (to_marks[..., None] * setting.marks).sum(-2)
+        )
+        in_chord = (to_chord[..., None] * chord).sum(-2, keepdim=True)
+        return (logits.unflatten(-1, (-1, 12)) + in_chord).flatten(-2), hidden, at_step
 
-        row = rows[tokens.bar]
-        column = np.arange(len(row)) - np.searchsorted(row, row)
-        count, longest = int(row[-1]) + 1, int(column.max()) + 1
-        slot = self.tensor(row * longest + column)
-        padded = inputs.new_zeros(count * longest, inputs.shape[1]).index_copy(0, slot, self.forget(inputs))
-        start = memory and (memory[0].expand(1, count, -1).contiguous(), memory[1].expand(1, count, -1).contiguous())
-        remembered = self.lstm(padded.view(count, longest, -1), start)[0].flatten(0, 1).index_select(0, slot)
+    def lengths(self, setting: Setting, hidden: Tensor, at_step: Tensor, step: Tensor, sung: Tensor) -> Tensor:
+        """Logits for each note's length, once it is known where the next starts."""
+        is_last = ~F.pad(sung[..., 1:], (0, 1))
+        room = (torch.where(is_last, setting.steps, step.roll(-1, -1)) - step).clamp(0, STEPS)
+        theirs = at_step[..., 2:4]
+        x = self.length_in(hidden) + 2 * self.room(torch.cat([torch.stack([room, is_last], -1), theirs], -1))
+        logits, leanings = self.length_head(F.gelu(x)).split([len(LENGTHS), 2], -1)
+        return F.pad(logits, (1, 0)).scatter_add(-1, theirs, 3 * leanings)[..., 1:]
 
-        hazards, context = self.onset_logits(guide, bar, inputs, remembered)
-        every = torch.arange(STEPS, device=step.device)
-        passed = (every > torch.where(before[:, :1] == START, -1, before[:, :1])) & (every <= step[:, None])
-        onsets = binary_cross_entropy_with_logits(
-            hazards.float(), (every == step[:, None]).float(), passed.float(), reduction="none"
-        )
 
-        is_note = tokens.step < STEPS
-        note, pitch, length = (
-            self.tensor(x) for x in (np.flatnonzero(is_note), tokens.pitch[is_note], tokens.length[is_note])
-        )
-        logits, context = self.pitch_logits(
-            guide, bar[note], context.index_select(0, note), step[note], before[note, 1]
-        )
-        pitches = cross_entropy(logits.float(), pitch, reduction="none")
-        lengths = cross_entropy(self.length_logits(context, pitch).float(), length, reduction="none")
-        by_step = onsets.new_zeros(len(bars), STEPS).index_add(0, bar, onsets)
-        late = every >= guide.split[:, None]
-        half = 2 * bar[note] + late[bar[note], step[note]]
-        return Losses(
-            torch.stack([(by_step * ~late).sum(1), (by_step * late).sum(1)], 1),
-            *(x.new_zeros(2 * len(bars)).index_add(0, half, x).view(-1, 2) for x in (pitches, lengths)),
-        )
-
-    def remember(self, bars: Bars, memory: Memory | None = None, last_pitch: int = 0) -> Memory:
-        """The LSTM's state after hearing these bars in order."""
-        tokens = _Tokens.of(bars, np.zeros(len(bars), np.int64), last_pitch)
-        inputs = self.inputs(
-            self.guide(bars, self.silence(len(bars))), self.tensor(tokens.bar), self.tensor(tokens.before)
-        )
-        after: Memory = self.lstm(inputs[None], memory)[1]
-        return after
+def recall_of(keys: Tensor, values: Tensor, allowed: Tensor) -> Recall:
+    """From (tunes, bars, notes, size), and (tunes, queries, bars, notes). A blank entry recalls nothing."""
+    keys, values = (F.pad(x.flatten(1, 2), (0, 0, 1, 0)).unflatten(-1, (2, -1)).transpose(1, 2) for x in (keys, values))
+    return Recall(keys, values, F.pad(allowed.flatten(2), (1, 0), value=True)[:, None])

@@ -14,12 +14,12 @@ from melograft.engine.generation.graft import graft
 from melograft.engine.generation.tokens.quotes import runs
 from melograft.engine.generation.tokens.transcript import transcribe
 from melograft.engine.music.take import Brief, Making
-from melograft.engine.training.vae_corpus import load_corpus
+from melograft.engine.training.generator.corpus import load_corpus
 from tests.benchmarks.generator import rivals
 from tests.benchmarks.generator.cases import pairs
 from tests.benchmarks.generator.measures import NgramMelody, aligned, form, motif, sequential, tune_of
 from tests.benchmarks.generator.paper_models import AttentionVae
-from tests.benchmarks.generator.reconstruction import trained_baseline
+from tests.benchmarks.generator.reconstruction import sung, trained_baseline
 
 PAIRS = 60
 
@@ -36,16 +36,17 @@ def quoting(tunes, known):
 
 
 def main(data, work):
-    training, validation = load_corpus(data, work)
-    paper = trained_baseline(AttentionVae, training, validation, work)
-    melody_model = NgramMelody(map(tune_of, training.tunes()[::4]))
+    tunes = load_corpus(data, work)
+    training = [tune.bars for tune in tunes if not tune.held_out]
+    paper = trained_baseline(AttentionVae, tunes, work)
+    melody_model = NgramMelody(map(tune_of, [sung(bars) for bars in training[::4]]))
     cases = pairs(data, PAIRS)
     tunes = [[tune_of(transcribe(sheet).bars) for sheet in pair] for pair in cases]
     strangers = [(content, cases[i - 1][1]) for i, (content, _) in enumerate(cases)]
     methods = {
         "The content itself": (lambda content, _: tune_of(transcribe(content).bars), cases),
         "Melograft": (rivals.product, cases),
-        "Melograft, attention at random": (rivals.without_attention, cases),
+        "Melograft, one draw after the layout": (rivals.laid_out, cases),
         "Melograft, no ranking": (rivals.unranked, cases),
         "Melograft, no ranking, another song's attention": (rivals.unranked, strangers),
         "Cut and paste": (rivals.cut_and_paste, cases),
@@ -58,7 +59,7 @@ def main(data, work):
             table = [scores(method(*pair), *tune, melody_model) for pair, tune in zip(inputs, tunes, strict=True)]
             print(f"| {name} |", " | ".join(f"{x:.2f}" for x in np.nanmean(table, 0)), "|", flush=True)
 
-    known = set().union(*map(runs, training.tunes()))
+    known = set().union(*map(runs, training))
     invented = []
     for content, reference in pairs(data, PAIRS // 2, content_bars=2, form_bars=16):
         take = next(graft(content, reference, Brief(freedom=1)))

@@ -6,6 +6,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from melograft.engine.generation.tokens.bars import PAUSE, inner_gap, longest_gap, waits
+
 
 def tune_of(bars):
     return [tuple((int(step), int(bar["pitch"][step])) for step in np.flatnonzero(bar["pitch"])) for bar in bars]
@@ -79,3 +81,28 @@ class NgramMelody:
             past = moves[max(i - 2, 0) : i][::-1]
             yield [("pitch", pitch % 12, *(move for move, _ in past[:n])) for n in range(len(past) + 1)], interval
             yield [("rhythm", step, *(place for _, place in past[:n])) for n in range(len(past) + 1)], onset
+
+
+def pauses(bars):
+    """The bars in which half a bar or more passes before the next note."""
+    gaps, last = longest_gap(bars, waits(bars))[0], np.flatnonzero(bars["pitch"].any(1))[-1]
+    gaps[last] = inner_gap(bars[last])
+    return set(np.flatnonzero(gaps >= PAUSE))
+
+
+def singing(bars):
+    """The shares of moves that stay and that leap past a fifth, and of notes that are in their chords."""
+    bar, step = np.nonzero(bars["pitch"])
+    pitch = bars["pitch"][bar, step].astype(int)
+    moves = np.abs(np.diff(pitch))
+    return np.array(
+        [np.mean(moves == 0), np.mean(moves > 7), np.mean(bars["chords"][bar, step // 6] >> pitch % 12 & 1)]
+    )
+
+
+def graft_scores(take, content, reference):
+    """From bars. The last three are the take's less the content's."""
+    ours, own, theirs = map(tune_of, (take, content, reference))
+    scores = form(ours, theirs, aligned), form(ours, theirs, sequential), motif(ours, own)
+    values = *scores, _dice(pauses(take), pauses(reference)), *(singing(take) - singing(content))
+    return dict(zip(("form", "second", "motif", "breath", "stays", "leaps", "fit"), values, strict=True))

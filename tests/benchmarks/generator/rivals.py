@@ -4,20 +4,19 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-import torch
 
-from melograft.engine.generation.graft import Graft
-from melograft.engine.generation.search.writer import Writer
+from melograft.engine.generation.graft import Graft, graft
+from melograft.engine.generation.plan.plan import ANY
 from melograft.engine.generation.tokens.transcript import transcribe
-from melograft.engine.generation.vae.codes import Codes
-from melograft.engine.generation.vae.network import trained_vae
+from melograft.engine.generation.vae.trained import trained_vae
+from melograft.engine.generation.writing.writer import write
 from melograft.engine.music.take import Brief
 from tests.benchmarks.generator.measures import aligned, form, motif, tune_of
 from tests.benchmarks.generator.paper_models import HOLD, SIXTEENTH
 
 
 def product(content, reference):
-    return tune_of(transcribe(Graft.of(trained_vae(), content, reference, Brief()).take(1).sheet).bars)
+    return tune_of(transcribe(next(graft(content, reference, seed=1)).sheet).bars)
 
 
 def cut_and_paste(content, reference):
@@ -44,33 +43,23 @@ def swapped(baseline, cases):
     batches = (np.array([transcribe(sheet).bars for sheet in sheets]) for sheets in zip(*cases, strict=True))
     takes = iter(baseline.swap(*batches))
 
-    def graft(content, reference):
+    def swap(content, reference):
         written = next(takes)
         return [tuple((SIXTEENTH * i, int(x)) for i, x in enumerate(bar) if 0 < x < HOLD) for bar in written]
 
-    return graft
+    return swap
 
 
 def unranked(content, reference):
-    """One draw a bar, from the content in its own order and with no rule for repeats: the attention alone."""
-    job = Graft.of(trained_vae(), content, reference, Brief())
-    bars, sung = np.arange(len(job.outline.sung)), np.flatnonzero(job.material.transcript.sung)
-    job = replace(job, outline=replace(job.outline, repeats=bars))
-    rng = np.random.default_rng(1)
-    plan, _ = job.plan(sung[bars % len(sung)], rng)
-    writer = Writer(plan, rng)
-    for bar in writer.places:
-        drawn = writer.proposer.decoded(bar, writer.context_at(bar), 1)
-        writer.put(bar, drawn, Codes.of(job.vae, drawn))
-    return tune_of(writer.draft.bars)
+    """One draw a bar, from the content in its own order and with no rule for repeats: the network alone."""
+    plan = Graft.of(trained_vae(), content, reference, Brief()).plan
+    bars, sung = np.arange(len(plan.bars)), np.flatnonzero(plan.content["pitch"].any(1))
+    sources = np.where(plan.sources == ANY, sung[bars % len(sung)], plan.sources)
+    plan = replace(plan, outline=replace(plan.outline, repeats=bars), sources=sources, quotes=frozenset())
+    return tune_of(next(write(trained_vae(), plan, range(1, 2), draws=1))[2].bars)
 
 
-def without_attention(content, reference):
-    """Ranked as usual, but each bar attends evenly to itself and to earlier bars picked at random."""
-    job = Graft.of(trained_vae(), content, reference, Brief())
-    attention = job.attention
-    bar = torch.arange(len(attention.choices))[:, None]
-    choices = (torch.rand(attention.choices.shape, generator=torch.Generator().manual_seed(1)) * bar).long()
-    choices[:, :1] = bar
-    even = attention._replace(choices=choices, mu=attention.mu * 0, log_var=attention.log_var * 0)
-    return tune_of(transcribe(replace(job, attention=even).take(1).sheet).bars)
+def laid_out(content, reference):
+    """The same, from the bars of the content that the layout picks."""
+    plan = Graft.of(trained_vae(), content, reference, Brief()).plan
+    return tune_of(next(write(trained_vae(), plan, range(1, 2), draws=1))[2].bars)

@@ -30,6 +30,7 @@ def main(data):
         "Baseline: one 16-bar splice, searched with no model": [starmap(searched, [pair]) for pair in clips],
         "The first 16-bar graft": [graft(*pair) for pair in clips],
         "Four 16-bar grafts": [graft(*pair, count=4) for pair in clips],
+        "Four hooks grown to 32 bars": [graft(hook, "A8 B8 C8 A8", count=4) for hook, _ in pairs(data, 9, 4)],
         "Four 16-bar variations": [vary(content, count=4) for content, _ in clips],
         "First graft of two multi-track songs of 100 bars": list(map(graft, songs[:-1], songs[1:], strict=True)),
     }

@@ -167,11 +167,13 @@ def test_a_corrected_echo_outranks_what_the_model_hears():
     assert bars[9] == bars[1] and bars[4] != bars[0]
 
 
-def test_a_sequence_moves_as_the_form_says():
+def test_a_sequence_has_its_models_shape_on_other_pitches():
     phrases, echoes = (Phrase(0, 4, "A"),), (Echo(1, 0, Relation.SEQUENCE),)
     content = lead_sheet("C4 D4 E4 C4 | G4:2 F4:2 | E4 D4 F4 A4 | G4:4 | E4:4 | D4:4", "C Dm Dm G C G")
     bars = bars_of(take_of(content, Form(phrases, echoes)).sheet)
-    assert [pitch for _, pitch in bars[1]] == [62, 64, 65, 62]
+    (onsets, pitches), (their_onsets, their_pitches) = (np.transpose(bar) for bar in bars[:2])
+    assert np.array_equal(onsets, their_onsets) and pitches[0] != their_pitches[0]
+    assert np.array_equal(np.sign(np.diff(pitches)), np.sign(np.diff(their_pitches)))
 
 
 def test_more_freedom_copies_less_and_no_take_quotes_the_reference():

@@ -1,1 +1,0 @@
-"""Choosing each bar of a take among many proposals."""

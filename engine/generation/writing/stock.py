@@ -1,0 +1,54 @@
+"""The content's own bars, and bars made of two of its halves: what a graft may follow anywhere in its form."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from melograft.engine.generation.tokens import bars as tokens
+from melograft.engine.generation.tokens.bars import STEP, Bars
+from melograft.engine.generation.tokens.chord_names import late_slots
+from melograft.engine.music.notes import Ints
+
+MOST_BARS, MOST_SPLICES = 96, 96
+
+
+class Stock(NamedTuple):
+    bars: Bars
+    halves: Ints  # the content's bar that each half is from
+    rows: Ints  # where each bar of the content is
+
+
+def as_stock(content: Bars) -> Stock:
+    rows = np.arange(len(content))
+    return Stock(content, np.column_stack([rows, rows]), rows)
+
+
+def stock_of(content: Bars) -> Stock:
+    """Each different bar once, and the smoothest splices, after a silent bar that stands for all rests."""
+    sung = content["pitch"].any(1)
+    firsts = tokens.first_equals(content["pitch"], content["steps"])
+    own = np.unique(firsts[sung])[:MOST_BARS]
+    early, late = (index.ravel() for index in np.meshgrid(own, own, indexing="ij"))
+    halves = np.column_stack([np.append(own, early), np.append(own, late)])
+    halves = np.vstack([halves[: len(own)], halves[len(own) :][_smoothest(content[own])]])
+
+    bars = tokens.spliced(content[halves[:, 0]], content[halves[:, 1]], content["split"][halves[:, 0]])
+    bars["chords"] = np.where(late_slots(bars), content["chords"][halves[:, 1]], bars["chords"])
+    kept = np.unique(tokens.first_equals(bars["pitch"], bars["steps"]))
+    kept = np.append(0, kept[bars["pitch"][kept].any(1)])
+    bars, halves = bars[kept], halves[kept]
+    bars["pitch"][0] = 0
+    return Stock(bars, halves, np.where(np.isin(firsts, own) & sung, 1 + np.searchsorted(own, firsts), 0))
+
+
+def _smoothest(bars: Bars) -> Ints:
+    """Among all pairs of these bars, those whose halves meet most nearly as one of the two bars' own halves did."""
+    first, second = bars.copy(), bars.copy()
+    first["pitch"] *= bars["split"][:, None] > STEP
+    second["pitch"] *= bars["split"][:, None] <= STEP
+    leaves, enters = tokens.pitch_at(first, tokens.last_step(first)), tokens.pitch_at(second, tokens.first_step(second))
+    move = np.abs(leaves[:, None] - enters) * (leaves[:, None] > 0) * (enters > 0)
+    roughness = np.maximum(move, 2) + 0.5 * np.minimum(*(np.abs(x[:, None] - x) for x in (leaves, enters)))
+    possible = (bars["steps"][:, None] == bars["steps"]) & ~np.eye(len(bars), dtype=bool) & (move <= 5)
+    order = np.argsort(roughness, axis=None, kind="stable")
+    return np.asarray(order[possible.ravel()[order]][:MOST_SPLICES])

@@ -70,6 +70,6 @@ def ticks_at(places: Ints, onsets: Ints, start: int, end: int) -> Ints:
     """Each syllable at its note. Those with none are spread between their neighbours, within `start` and `end`."""
     placed = np.flatnonzero(places != NO_NOTE)
     ticks = onsets[places[placed]]
-    before, after = min([start, *ticks[:1]]), max([end, *(ticks[-1:] + len(places))])
+    before, after = min([start, *ticks[:1]]), max([end, *(ticks[-1:] + 1)])
     spread = np.interp(np.arange(len(places)), [-1, *placed, len(places)], [before, *ticks, after])
-    return np.asarray(np.rint(spread), np.int64)
+    return np.asarray(spread, np.int64)

@@ -136,6 +136,7 @@ class Window(QMainWindow):
                     arrange.join,
                     arrange.link,
                     arrange.key,
+                    words,
                     None,
                     melody,
                     None,

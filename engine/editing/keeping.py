@@ -9,6 +9,7 @@ from melograft.engine.editing.borrowing import put
 from melograft.engine.editing.corrections import overlaid, with_chord_spans
 from melograft.engine.editing.document import ids_of
 from melograft.engine.editing.takes import kept, without_run
+from melograft.engine.editing.words import with_words_following
 from melograft.engine.music.controls import Controls
 from melograft.engine.music.harmony import ChordSpan, KeySpan
 from melograft.engine.music.notes import Flags, Notes
@@ -27,7 +28,7 @@ def with_take_kept(project: Project, take: Piece) -> Project:
     piece = made and project.piece(made.content)
     assert piece and made and made.bars and made.replaces
     if _layout(piece) == _layout(take):
-        after = links.mirrored(piece, _overlaid(piece, take, made.bars))
+        after = links.mirrored(piece, with_words_following(piece, _overlaid(piece, take, made.bars)))
         project = project.changed(piece.id, lambda _: after)
     else:
         project = with_rearranged(project, put(piece, made.replaces, take, made.bars))

@@ -46,7 +46,7 @@ def fitted(song: Song, notes: Notes, syllables: Sequence[Syllable], *, near_tick
             away = np.abs(notes.onset - syllable.tick) / quarter
             fit = np.where(away > _FARTHEST_MOVE, np.inf, fit / 4 + away / 3)
         on_note = np.append(np.inf, cost[:-1] + fit)
-        spare = cost + (0 if syllable.text == HOLD else _SPARE + 0.2 * (not syllable.ends_line)) - index * 1e-6
+        spare = cost + (_SPARE / 2 if syllable.text == HOLD else _SPARE + 0.2 * (not syllable.ends_line)) - index * 1e-6
         if not near_ticks and not index:
             spare[:] = np.inf
         placed.append(on_note <= spare)

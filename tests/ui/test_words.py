@@ -37,7 +37,12 @@ def test_the_lane_comes_with_the_first_words_and_goes_with_undo(composer):
     assert len(composer.document.selection.notes) == 15
     composer.press("Right")
     assert beats_of(composer.piece.sheet)[0] == ("Joy", 0.25)
-    composer.press("Ctrl+Z", "Ctrl+Z")
+    sung = len(composer.piece.song.lyrics)
+    composer.press("Ctrl+X")
+    assert len(composer.piece.song.lyrics) == sung - 15
+    composer.press("Ctrl+V")
+    assert len(composer.piece.song.lyrics) == sung and beats_of(composer.piece.sheet)[0] == ("Joy", 0)
+    composer.press(*["Ctrl+Z"] * 4)
     assert not lane.isVisible()
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.document import Selection, ids_of
+from melograft.engine.editing.words import without_words
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.project import Piece
 from melograft.engine.music.typed import parse_bars
@@ -122,13 +123,17 @@ class EditCommands(Commands):
 
     def _cut(self) -> None:
         self._copy()
-        self._delete("Cut")
-
-    def _delete(self, label: str = "") -> None:
         if self._sections.chosen:
-            self._sections.delete(label or "Delete section")
+            self._sections.delete("Cut")
         else:
-            self._erase(label or "Delete notes")
+            ids = self.document.selected_notes
+            self.session.edit("Cut", lambda piece: edits.erased(without_words(piece, ids), ids), Selection())
+
+    def _delete(self) -> None:
+        if self._sections.chosen:
+            self._sections.delete("Delete section")
+        else:
+            self._erase("Delete notes")
 
     def _erase(self, label: str) -> None:
         ids = self.document.selected_notes

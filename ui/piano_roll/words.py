@@ -21,7 +21,7 @@ from melograft.ui.theme import colours, faded, font
 
 _ROW = 15
 _LEAST_LINE = 30  # pixels; where most lines are narrower, all are only blocks
-_MOST_DRIFT = 14  # pixels that a syllable may be pushed from its note
+_MOST_DRIFT = 30  # pixels that a syllable may be pushed from its note
 
 
 class WordsLane(Lane):
@@ -33,7 +33,7 @@ class WordsLane(Lane):
         self._sheet: Sheet | None = None
         self._starts: list[int] = []
         self.hide()
-        session.changed.connect(lambda: self.setVisible(bool(session.piece and session.piece.song.lyrics)))
+        session.changed.connect(lambda: self.show_if(bool(session.piece and session.piece.song.lyrics)))
 
     def ask_for_words(self) -> None:
         """For the selected bars, or else the whole song."""

@@ -5,15 +5,16 @@ import numpy as np
 import pytest
 
 from melograft.engine.analysis.sheet import analyse
-from melograft.engine.editing import links, sections
+from melograft.engine.editing import keeping, links, sections
 from melograft.engine.editing import notes as edits
 from melograft.engine.editing.words import with_words, without_words
 from melograft.engine.files.midi_in import read_midi
 from melograft.engine.generation.vary import vary
 from melograft.engine.music.notes import Note, Notes
+from melograft.engine.music.project import Project
 from melograft.engine.music.take import Brief
 from melograft.engine.words.lines import NO_NOTE, Words
-from tests.engine.editing.pieces import BAR, BEAT, little_piece
+from tests.engine.editing.pieces import BAR, BEAT, little_piece, little_take
 from tests.engine.words.sung import beats_of, typed
 
 
@@ -60,6 +61,13 @@ def test_each_verse_keeps_its_own_words_over_a_linked_tune(piece):
     piece = with_words(sections.duplicated(piece, range(2), 2), range(2, 4), "w x y z")
     beats = dict(beats_of(links.mirrored(piece, nudged(piece, {1}, 1)).sheet))
     assert [beats[syllable] for syllable in "abcdwxyz"] == [0, 3, 4, 6, 8, 11, 12, 14]
+
+
+def test_a_take_that_is_kept_takes_up_the_songs_words(piece):
+    take = edits.added(edits.erased(piece, {1}), 0, Notes([Note(3 * BEAT, BEAT, 65, id=99)]))
+    take = replace(take, id=2, lineage=replace(little_take().lineage, bars=range(1), replaces=range(1)))
+    kept = keeping.with_take_kept(Project((piece, take)), take).piece(1)
+    assert beats_of(kept.sheet)[:3] == [("a", 0), ("b", 3), ("c", 4)]
 
 
 def test_words_go_with_their_section(piece):

@@ -36,6 +36,10 @@ def test_a_syllable_is_held_over_the_short_weak_note_unless_a_hold_is_typed():
     assert whole(typed(grace, "A-_-maz-ing grace")).text == "A-_-maz-ing grace"
 
 
+def test_a_typed_hold_is_kept_where_the_line_has_notes_to_spare():
+    assert whole(typed(tune(1, 1, 1, 1.5, 0.5, 2), "a _ b c d")).text.startswith("a _ b c")
+
+
 def test_notes_after_the_last_line_are_counted():
     assert whole(THREE_LINES).retyped("a b c d e").notes_left == 10
 

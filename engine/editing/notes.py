@@ -55,7 +55,9 @@ def trimmed(notes: Notes, ticks: int, shortest: int) -> Notes:
 def snapped(song: Song, ticks: ArrayLike, step: int, rounding: Callable[..., ArrayLike] = np.rint) -> Ints:
     """The grid starts afresh at each bar line, so that it holds after a bar of odd length."""
     start = song.bar_lines[song.bar_at(ticks)]
-    return np.asarray(np.maximum(start + np.asarray(rounding((np.asarray(ticks) - start) / step), np.int64) * step, 0))
+    steps = rounding((np.asarray(ticks) - start) / step)
+    nearest = start + np.asarray(steps, np.int64) * step
+    return np.asarray(nearest.clip(0))
 
 
 def quantised(notes: Notes, song: Song, step: int) -> Notes:

@@ -144,7 +144,8 @@ class _Stream:
 
         played = np.flatnonzero(even[delta_at + 1] != META)
         stated = even[delta_at[played] + 1]
-        status = stated[np.maximum.accumulate(np.where(stated >= 0x80, np.arange(len(played)), 0))].astype(np.int64)
+        stating = np.arange(len(played)) * (stated >= 0x80)
+        status = stated[np.maximum.accumulate(stating)].astype(np.int64)
         first, second = (even[at[played]].astype(np.int64) for at in (first_at, second_at))
         return Events(file_format, division, track[played], tick[played], status, first, second, metas, notices)
 

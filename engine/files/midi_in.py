@@ -105,7 +105,8 @@ def _from_frames(tick: Ints, events: Events, resolution: int) -> Ints:
     starts, bpms = np.array(timed.tempos).T
     starts = np.append(starts, max(starts[-1], tick.max(initial=0)) + 1)
     quarters = np.append(0, np.cumsum(np.diff(starts) / per_second * bpms / 60))
-    return np.asarray(np.rint(np.interp(tick, starts, quarters) * resolution), np.int64)
+    exact = np.interp(tick, starts, quarters) * resolution
+    return np.asarray(np.rint(exact), np.int64)
 
 
 def _timeline(metas: list[Meta], resolution: int) -> tuple[Timeline, list[str]]:

@@ -49,7 +49,8 @@ def choose_part(song: Song) -> Choice:
     declared = _declared(song, parts, _chances(odds), sung)
     odds += named
     if declared is not None:
-        odds[declared] = max(odds[declared], np.logaddexp.reduce(np.append(np.delete(odds, declared), 0)) + _CERTAIN)
+        others = np.append(np.delete(odds, declared), 0)
+        odds[declared] = max(odds[declared], np.logaddexp.reduce(others) + _CERTAIN)
     chances, hidden = _chances(odds), False
     if chances.sum() < 0.5:
         row = int(chances.argmax())

@@ -29,7 +29,8 @@ class Grid:
         changes = song.timeline.metres
         metre = np.searchsorted([change.tick for change in changes], starts, "right") - 1
         beat = np.array([change.metre.beat_ticks(song.ticks_per_quarter) for change in changes])[metre]
-        step_ticks = beat / BEAT * 2 ** np.ceil(np.log2(np.maximum(lengths / beat * BEAT / STEPS, 1)))
+        overrun = np.maximum(lengths / beat * BEAT / STEPS, 1)
+        step_ticks = beat / BEAT * 2 ** np.ceil(np.log2(overrun))
         steps = np.ceil(lengths / step_ticks)
         split = np.where(steps > BEAT, np.ceil(steps / BEAT / 2) * BEAT, np.ceil(steps / 2))
         compound = np.array([change.metre.compound for change in changes])[metre]
@@ -37,5 +38,5 @@ class Grid:
 
     def laid_out(self, bars: Ints) -> Grid:
         """Those bars, one after another."""
-        lines = np.append(0, np.cumsum(np.diff(self.lines)[bars]))
+        lines = np.append(0, np.diff(self.lines)[bars].cumsum())
         return Grid(lines, self.step_ticks[bars], self.steps[bars], self.split[bars], self.compound[bars])

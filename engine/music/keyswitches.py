@@ -23,7 +23,7 @@ def apart(controls: Controls) -> tuple[Notes, Controls]:
     tick, kind, key, velocity = rows[np.argsort(rows[:, 2], kind="stable")].T
     room = np.where(np.diff(key, append=-1) == 0, np.diff(tick, append=0), -1)
     released = (room > 0) & (np.roll(kind, -1) == KEYSWITCH_UP)
-    duration = np.where(released, room, np.where(room > 0, np.minimum(room, _TAP), _TAP))
+    duration = np.where(released | (room > 0) & (room < _TAP), room, _TAP)
     table = np.column_stack([tick, duration, key, np.maximum(velocity, 1), np.zeros_like(tick)])
     return Notes(table[kind == KEYSWITCH]), Controls(controls.table[~is_switch])
 

@@ -38,7 +38,8 @@ _CLEFS = {Clef("G", 2): (71, 0.0), Clef("G", 2, -1): (59, 2.0), Clef("F", 4): (5
 def clef_for(pitches: list[int]) -> Clef:
     def cost(clef: Clef) -> float:
         middle, reluctance = _CLEFS[clef]
-        return reluctance + float(np.maximum(np.abs(np.subtract(pitches or [71], middle)) - _ON_THE_STAFF, 0).mean())
+        heights = np.array(pitches or [71]) - middle
+        return reluctance + float((abs(heights) - _ON_THE_STAFF).clip(0).mean())
 
     return min(_CLEFS, key=cost)
 

@@ -18,7 +18,8 @@ def arrangement_odds(song: Song, tune: Notes) -> Floats:
     odds -= odds.mean()
     # The cues tell where the boundaries are, and not how many there are.
     for _ in range(8):
-        odds -= np.log(np.mean(1 / (USUAL_CHANCE + (1 - USUAL_CHANCE) * np.exp(-odds))))
+        ratios = 1 / (USUAL_CHANCE + (1 - USUAL_CHANCE) * np.exp(-odds))
+        odds -= np.log(ratios.mean())
     return np.asarray(odds)
 
 
@@ -60,4 +61,6 @@ def _novelty(rows: Floats) -> Floats:
     """How much more the four bars either side of each bar line differ than those around its neighbours."""
     before, after = _means_around(rows, 4)
     change = np.pad(((after - before) ** 2).sum(1) / ((after**2 + before**2).sum(1) + 1), 1, "edge")
-    return np.asarray(np.sqrt(np.maximum(change[1:-1] - np.maximum(change[:-2], change[2:]), 0)))
+    beside = np.maximum(change[:-2], change[2:])
+    peaks: Floats = (change[1:-1] - beside).clip(0)
+    return np.sqrt(peaks)

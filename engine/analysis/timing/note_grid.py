@@ -61,4 +61,5 @@ def placed(song: Song, tune: Notes) -> Placed:
 def unit_rows(values: Floats) -> Floats:
     """Flattened and scaled to length one; an empty row stays empty, and so is like no other."""
     rows = values.reshape(len(values), -1)
-    return np.asarray(rows / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-6)[:, None])
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return np.asarray(rows / np.maximum(lengths, 1e-6)[:, None])

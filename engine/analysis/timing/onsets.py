@@ -79,4 +79,5 @@ def onset_measures(playing: Playing, onset: Ints) -> Floats:
 
 
 def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.sqrt(np.vecdot(rows, rows) + 1e-6)[:, None])
+    lengths = np.sqrt(np.vecdot(rows, rows) + 1e-6)
+    return np.asarray(rows / lengths[:, None])

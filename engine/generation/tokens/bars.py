@@ -125,11 +125,13 @@ def sounding_steps(bars: Bars) -> Ints:
     room = next_onsets(bars) - STEP
     written = LENGTHS[bars["length"]]
     is_last = last_step(bars)[..., None] == STEP
-    return np.where(written == LEGATO, room, np.where(is_last, written, np.minimum(written, room)))
+    return np.where((written == LEGATO) | ~is_last & (room < written), room, written)
 
 
 def length_index(steps: Floats | Ints) -> Ints:
-    return np.asarray(1 + np.abs(np.log(np.maximum(steps, 0.5)[..., None] / LENGTHS[1:])).argmin(-1))
+    ratios = np.maximum(steps, 0.5)[..., None] / LENGTHS[1:]
+    misses = np.abs(np.log(ratios))
+    return np.asarray(1 + misses.argmin(-1))
 
 
 def stepped(pitch: NDArray[Any], degrees: Ints | int) -> Ints:

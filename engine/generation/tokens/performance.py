@@ -22,7 +22,8 @@ def performed(transcript: Transcript, bars: Bars, lines: Ints, shifts: Ints, tim
     played = transcript.notes
     own_steps = tokens.sounding_steps(transcript.bars)
     written = own_steps[transcript.note_bars, transcript.note_steps] * transcript.grid.step_ticks[transcript.note_bars]
-    duration = (end - onset) * np.clip(np.median(played.duration / np.maximum(written, 1)), 0.6, 1)
+    legato = np.median(played.duration / np.maximum(written, 1))
+    duration = (end - onset) * np.clip(legato, 0.6, 1)
     lift = (
         np.clip(pitch - np.median(pitch), -8, 8) * 0.6 + 4 * (step % BEAT == 0) + 3 * (step == 0) + 2 * (steps >= BEAT)
     )

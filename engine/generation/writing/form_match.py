@@ -23,7 +23,8 @@ class FormMatch:
     def given(self, places: Ints, rows: Floats) -> Floats:
         """The match if the bars at `places` had each of these rows (takes, bars, options, 2) of kinship."""
         total, squares, agreement = np.moveaxis(self._sums(places, self._trusted(places[0], rows)), 2, 0)
-        return np.asarray(agreement / np.sqrt(np.maximum(squares - total**2 / self.count, 0.002 * self.count)))
+        spread = np.maximum(squares - total**2 / self.count, 0.002 * self.count)
+        return np.asarray(agreement / np.sqrt(spread))
 
     def put(self, places: Ints, row: Floats, trust: float) -> None:
         row = self._trusted(places[0], row[:, :, None])

@@ -55,7 +55,8 @@ def laid(table: Ints, passages: list[Passage], early: int, held: int) -> tuple[I
 def swung(ticks: Ints, lines: Ints, beat: int, old: float, new: float) -> Ints:
     """The off-beat moves from one share of the beat to another."""
     phase = (ticks - lines[np.searchsorted(lines[1:-1], ticks, "right")]) / beat % 1
-    return np.asarray(ticks + np.rint((np.interp(phase, (0, old, 1), (0, new, 1)) - phase) * beat), np.int64)
+    moves = (np.interp(phase, (0, old, 1), (0, new, 1)) - phase) * beat
+    return np.asarray(ticks + moves.round(), np.int64)
 
 
 def _fitted(start: int, end: int, ticks: int, beat: int, index: int) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from melograft.engine.editing.document import Document, Edit, Selection
-from melograft.engine.editing.links import mirrored
+from melograft.engine.editing.links import groups, mirrored
 from melograft.engine.music.project import Piece, Project
 from melograft.ui.messages import Messages
 from melograft.ui.threads import wait_for
@@ -65,6 +65,8 @@ class Session(QObject):
     def _edited(self, edit: Edit, effort: int) -> Project:
         """A big song is edited in another thread. Input waits, since the next edit starts from this one's result."""
         document = self.document
+        if document.piece and groups(document.piece.sheet.form):  # the edit may be made again in each repeat
+            effort = REARRANGING
         if not document.piece or effort * sum(len(part.notes) for part in document.piece.song.parts) < MANY_NOTES:
             return edit(document.project)
         while True:

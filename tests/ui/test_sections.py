@@ -95,6 +95,12 @@ def test_each_key_is_one_undo_step(writer, keys, wanted):
     assert writer.piece == before and not writer.document.undo_steps
 
 
+def test_a_loop_ends_when_its_bars_are_gone(writer):
+    writer.select_bars(5, 6)
+    writer.press("Ctrl+L", "Del")
+    assert form(writer) == "A2 B2" and writer.editor.ruler.loop is None
+
+
 def test_a_section_is_dragged_along_the_lane_and_stretched(writer):
     lane = writer.editor.phrases
     writer.drag(writer.bar(lane, 3), writer.bar(lane, 6, 0.9))

@@ -68,7 +68,9 @@ class PlayCommands(Commands):
             player.set_keys_program(program)
         if not before or before.id != piece.id:
             self._arrive(before, piece)
-        elif self._looped and before.song.timeline.metres != piece.song.timeline.metres:
+        elif self._looped and (
+            before.song.timeline.metres != piece.song.timeline.metres or self._looped.stop > piece.song.bar_count
+        ):
             self._loop(None)
 
     def _count(self, tick: int) -> None:

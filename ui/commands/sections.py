@@ -13,9 +13,9 @@ from melograft.engine.music.project import Piece
 from melograft.engine.music.sections import section_names
 from melograft.engine.music.typed import parse_key
 from melograft.ui.commands.group import Commands, Needs
+from melograft.ui.piano_roll.section_actions import SectionActions
 from melograft.ui.piano_roll.view import View
 from melograft.ui.prompts import ask, fill_menu
-from melograft.ui.section_actions import SectionActions
 from melograft.ui.session import REARRANGING, Session
 
 

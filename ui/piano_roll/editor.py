@@ -25,10 +25,10 @@ from melograft.ui.piano_roll.lane import Lane
 from melograft.ui.piano_roll.phrases import PhraseLane
 from melograft.ui.piano_roll.roll import Roll
 from melograft.ui.piano_roll.ruler import Overview, Ruler
+from melograft.ui.piano_roll.section_actions import SectionActions
 from melograft.ui.piano_roll.velocity import VelocityLane
 from melograft.ui.piano_roll.view import GUTTER, View
 from melograft.ui.piano_roll.words import WordsLane
-from melograft.ui.section_actions import SectionActions
 from melograft.ui.session import Session
 from melograft.ui.theme import colours, faded, font
 from melograft.ui.widgets import column

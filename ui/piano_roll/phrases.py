@@ -15,9 +15,9 @@ from melograft.engine.music.song import LEAD_IN_MARKER
 from melograft.ui.drawing import RIGHT, rounded, write
 from melograft.ui.icons import paint_icon
 from melograft.ui.piano_roll.lane import REACH, Adjust, Cursor, Gesture, Keys, Lane
+from melograft.ui.piano_roll.section_actions import SectionActions
 from melograft.ui.piano_roll.section_gestures import Carry, Stretch
 from melograft.ui.piano_roll.view import GUTTER, View
-from melograft.ui.section_actions import SectionActions
 from melograft.ui.session import Session
 from melograft.ui.theme import INK, colours, faded, font
 from melograft.ui.wording import counted

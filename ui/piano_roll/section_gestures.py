@@ -9,7 +9,7 @@ from melograft.engine.music.project import Excerpt, Piece
 from melograft.ui.dragging import drag_form, is_drag
 from melograft.ui.drawing import CENTRE, rounded, write
 from melograft.ui.piano_roll.lane import Gesture, Keys, Lane
-from melograft.ui.section_actions import SectionActions
+from melograft.ui.piano_roll.section_actions import SectionActions
 from melograft.ui.theme import colours, faded, font
 from melograft.ui.wording import counted
 

@@ -61,7 +61,7 @@ def seconds_each(read, paths):
     return (process_time() - start) / len(paths)
 
 
-def main(data: Path, songs: int = 30):
+def main(data: Path, songs: int = 12):
     with tempfile.TemporaryDirectory() as folder:
         scratch, paths = Path(folder), []
         # Unzipped, since neither of the other readers gets past a damaged list of contents.
@@ -78,7 +78,7 @@ def main(data: Path, songs: int = 30):
         alike = [same for path in paths for same in spelled_alike(path)]
         print(f"Notes outside the key with a name that the score uses: {sum(alike)} of {len(alike)}")
         ours = seconds_each(read_piece, paths)
-        theirs = seconds_each(lambda path: converter.parseData(path.read_text()), paths)
+        theirs = seconds_each(lambda path: converter.parse(path, format="musicxml", forceSource=True), paths)
         print(f"Reading: {ours * 1000:.0f} ms a file; music21 {theirs * 1000:.0f} ms, {theirs / ours:.1f} times that")
 
     outcomes = Counter()

@@ -22,7 +22,8 @@ from melograft.engine.music.time import Metre
 from melograft.engine.music.voicing import chords_part
 from melograft.engine.music.words import lyrics_of
 
-MOST_NOTES = 300_000
+MOST_NOTES = 300_000  # once played out
+MOST_WRITTEN, MOST_IN_A_BAR = 40_000, 600  # Verovio takes seconds over these
 _PLACEHOLDERS = ("", "Untitled score", "Title")  # what notation programs put where nobody typed a title
 
 
@@ -44,6 +45,8 @@ def _piece(score: Element, file_title: str) -> Piece:
     measures = max((part.findall("measure") for part in elements), key=len)
     route = route_through(measures)
     sizes = [[len(measure) for measure in part.iterfind("measure")] for part in elements]
+    if sum(map(sum, sizes)) > MOST_WRITTEN or max(map(max, sizes)) > MOST_IN_A_BAR:
+        raise UnreadableScore(f"it has more than {MOST_WRITTEN:,} notes and marks, or {MOST_IN_A_BAR} in one bar")
     if sum(size[bar] for size in sizes for bar, _ in route if bar < len(size)) > MOST_NOTES:
         raise UnreadableScore(f"it has more than {MOST_NOTES:,} notes")
     listed = {entry.get("id"): entry for entry in score.iterfind("part-list/score-part")}

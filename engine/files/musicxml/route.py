@@ -55,7 +55,10 @@ def route_through(measures: list[Element]) -> list[Visit]:
 
 
 def _visits(signs: list[_Signs]) -> Iterator[Visit]:
-    last_times = _last_times(signs)
+    last_times = _over_rows(signs, [max(bar.endings, default=0) for bar in signs])
+    # After a jump the ending to take is the one marked Fine, or else the last.
+    fines = _over_rows(signs, [max(bar.endings, default=0) * ("fine" in bar.marks) for bar in signs])
+    closing = [fine or last for fine, last in zip(fines, last_times, strict=True)]
     played: Counter[int] = Counter()
     jumps: set[int] = set()
     bar, start, time, jumped = 0, 0, 1, False
@@ -66,7 +69,7 @@ def _visits(signs: list[_Signs]) -> Iterator[Visit]:
             start, time = bar, 1
         # After a jump back, repeats are not taken again.
         again = jumped and played[start] > (bar != start)
-        if here.endings and (last_times[bar] if again else time) not in here.endings:
+        if here.endings and (closing[bar] if again else time) not in here.endings:
             bar += 1
             continue
         played[bar] += 1
@@ -89,21 +92,22 @@ def _visits(signs: list[_Signs]) -> Iterator[Visit]:
                 start, time = bar, 1
 
 
-def _last_times(signs: list[_Signs]) -> list[int]:
-    """For each bar under an ending, the highest number in its row of endings."""
-    last = [max(bar.endings, default=0) for bar in signs]
+def _over_rows(signs: list[_Signs], numbers: list[int]) -> list[int]:
+    """For each bar under an ending, the highest of the numbers from there to the end of its row of endings."""
     for bar in range(len(signs) - 2, -1, -1):
-        if last[bar] and not signs[bar + 1].opens:
-            last[bar] = max(last[bar], last[bar + 1])
-    return last
+        if signs[bar].endings and not signs[bar + 1].opens:
+            numbers[bar] = max(numbers[bar], numbers[bar + 1])
+    return numbers
 
 
 def _signs_of(measures: list[Element]) -> list[_Signs]:
     signs = [_Signs() for _ in range(len(measures) + 1)]
     endings: frozenset[int] = frozenset()
-    for measure, here, following in zip(measures, signs, signs[1:], strict=False):
+    for measure, before, here, following in zip(measures, [_Signs(), *signs], signs, signs[1:], strict=False):
         for ending in measure.iterfind("barline/ending[@type='start']"):
             endings = frozenset(map(int, re.findall(r"\d{1,2}", ending.get("number", "")[:200])))
+            if endings and before.times and endings <= before.endings:  # a second ending that is numbered as the first
+                endings = frozenset({max(before.endings) + 1})
         for line in measure.iterfind("barline[repeat]"):
             repeat = line.find("repeat")
             assert repeat is not None

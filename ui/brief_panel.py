@@ -23,6 +23,7 @@ from melograft.ui.commands.generating import GenerateCommands
 from melograft.ui.form_actions import FormActions
 from melograft.ui.icons import icon
 from melograft.ui.panels.band_box import BandBox
+from melograft.ui.panels.shape import ShapePanel
 from melograft.ui.panels.slots import ContentSlot, FormSlot
 from melograft.ui.session import Session
 from melograft.ui.widgets import KEYS, column, combo, control, label, push_button, row, slider
@@ -36,7 +37,9 @@ _CHORD_SOURCES = {
     ChordSource.FOLLOW: "Follow the bars",
     ChordSource.CONTENT: "The content's order",
     ChordSource.REFERENCE: "The form's chords",
+    ChordSource.NEW: "All new",
 }
+_UNTYPED = {Method.GRAFT: "or type: C G Am F", Method.VARY: "Same, or C G Am F", Method.REHARMONISE: "New, or C G Am F"}
 
 
 class BriefPanel(QWidget):
@@ -70,7 +73,7 @@ class BriefPanel(QWidget):
         self.pitch_range = self._field(
             "Pitch range", "Any, or A3-D5", "The lowest and highest notes that a take may have"
         )
-        self.band = BandBox(session)
+        self.band, self.shape = BandBox(session), ShapePanel(session)
         self.humanise = control(QCheckBox("Humanise timing"), "Humanise timing")
         self.humanise.clicked.connect(lambda on: self._change("Humanise", humanise=on))
         names = {"bars": "Notes", "rhythm": "Rhythm", "pitches": "Pitches"}
@@ -106,7 +109,7 @@ class BriefPanel(QWidget):
         )
         column(
             *(row(*self.methods.values()), self.explanation, self.content, self.form, self._closeness, limits),
-            *(self._lock_group, None, self.regenerate, self.generate),
+            *(self.shape, self._lock_group, None, self.regenerate, self.generate),
             spacing=8,
             margins=(12, 10, 12, 10),
             on=self,
@@ -143,7 +146,7 @@ class BriefPanel(QWidget):
         self._closeness.setVisible(project.method is not Method.REHARMONISE)
         self._fields.setRowVisible(self.chord_source, grafting)
         self._typed_label.setText("" if grafting else "Chords")
-        self.typed_chords.setPlaceholderText("or type: C G Am F" if grafting else "Same, or C G Am F")
+        self.typed_chords.setPlaceholderText(_UNTYPED[project.method])
         self._lock_group.setVisible(not grafting)
         content = project.content and project.piece(project.content.piece)
         locked = content and locks.summary(content)

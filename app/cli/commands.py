@@ -19,6 +19,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "analyse": reading.analyse,
     "graft": takes.graft,
     "vary": takes.vary,
+    "blend": takes.blend,
     "arrange": arranging.arrange,
     "export": writing.export,
     "render": writing.render,

@@ -7,7 +7,7 @@ from typing import Any
 from melograft.engine.arranging.band import check_band
 from melograft.engine.errors import InvalidInput
 from melograft.engine.music.project import Excerpt, Method, Piece, Project, Reference
-from melograft.engine.music.take import Pattern
+from melograft.engine.music.take import Pattern, Shape
 
 
 def with_content(project: Project, content: Excerpt) -> Project:
@@ -42,3 +42,20 @@ def with_band(project: Project, source: Excerpt) -> Project:
     sheet = piece.mixed.excerpt(source.bars) if source.bars else piece.mixed
     check_band(sheet)
     return with_brief(project, band=sheet, pattern=Pattern.AUTO)
+
+
+def with_shape(project: Project, section: str | None, **amounts: float) -> Project:
+    """Of every new bar, or of that section."""
+    brief = project.brief
+    if section is None:
+        return with_brief(project, shape=brief.shape._replace(**amounts))
+    shapes = dict(brief.section_shapes)
+    shapes[section] = shapes.get(section, Shape())._replace(**amounts)
+    return with_brief(project, section_shapes=tuple(named for named in shapes.items() if any(named[1])))
+
+
+def section_names(project: Project) -> list[str]:
+    """The sung sections that the next takes will have, by role or else by letter."""
+    source = project.reference if project.method is Method.GRAFT else project.content and Excerpt(project.content.piece)
+    phrases = project.form_of(source).phrases if source else ()
+    return list(dict.fromkeys(str(phrase.role or phrase.letter) for phrase in phrases if phrase.sung))

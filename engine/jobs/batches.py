@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from melograft.engine.editing import links, locks
+from melograft.engine.editing.choices import section_names
 from melograft.engine.editing.document import Selection
 from melograft.engine.editing.takes import cut_out
 from melograft.engine.errors import InvalidInput
@@ -12,7 +13,7 @@ from melograft.engine.music.mix import Mix, Strip
 from melograft.engine.music.project import Excerpt, KeptForm, Lineage, Method, Piece, Project, Reference
 from melograft.engine.music.sections import sections
 from melograft.engine.music.sheet import Sheet
-from melograft.engine.music.take import Brief, ChordSource, Making, Origin, Take
+from melograft.engine.music.take import Brief, ChordSource, Making, Origin, Shape, Take
 
 
 @dataclass(frozen=True)
@@ -45,30 +46,48 @@ def for_project(project: Project, batch_id: int, seed: int) -> Batch:
             raise InvalidInput("Choose a form first: drag a song, some phrases or a form from the shelf onto the roll.")
         return _for_graft(project, content, project.content, reference, batch_id, seed)
 
-    brief, recipe = _for_varying(project.brief), f"{content.title}, varied"
+    brief, recipe = _brief(project), f"{content.title}, varied"
     if project.method is Method.REHARMONISE:
-        if isinstance(brief.chords, ChordSource) and brief.key is None:
-            raise InvalidInput("Type the new chords, or choose another key or mode.")
-        brief = replace(brief, freedom=0)
+        untyped = isinstance(brief.chords, ChordSource) and brief.key is None
+        brief = _chords_only(replace(brief, chords=ChordSource.NEW) if untyped else brief)
         recipe = f"{content.title} in {brief.key}" if brief.key else f"{content.title} over new chords"
     only = locks.bars_to_vary(content, project.content.bars)
     job = partial(work.variations, content.sheet, brief, content.locks, seed, only)
     return Batch(job, content, recipe, batch_id, content.lead_in, replaces=only)
 
 
-def _for_varying(brief: Brief) -> Brief:
-    """A source of chords is chosen for grafts, and stays in the panel."""
-    return replace(brief, chords=ChordSource.FOLLOW) if isinstance(brief.chords, ChordSource) else brief
+def for_blend(project: Project, other_id: int, amount: float, batch_id: int, seed: int) -> Batch:
+    content, other = project.content and project.piece(project.content.piece), project.piece(other_id)
+    if not (content and other and other.read):
+        raise InvalidInput("A blend needs two songs that have been read.")
+    job = partial(work.blends, content.sheet, other.sheet, amount, _brief(project), seed)
+    return Batch(job, content, f"{content.title} blended {amount:.0%} with {other.title}", batch_id, content.lead_in)
+
+
+def _brief(project: Project) -> Brief:
+    """The panel keeps what was chosen for another method or form, which does not apply now."""
+    brief, names, grafting = project.brief, section_names(project), project.method is Method.GRAFT
+    return replace(
+        brief,
+        chords=ChordSource.FOLLOW if isinstance(brief.chords, ChordSource) and not grafting else brief.chords,
+        section_shapes=tuple((name, shape) for name, shape in brief.section_shapes if name in names),
+        hook_in=brief.hook_in if grafting and brief.hook_in in names else None,
+    )
+
+
+def _chords_only(brief: Brief) -> Brief:
+    shapes = tuple((name, Shape(richness=shape.richness)) for name, shape in brief.section_shapes)
+    return replace(brief, freedom=0, shape=Shape(richness=brief.shape.richness), section_shapes=shapes)
 
 
 def _for_graft(
     project: Project, content: Piece, used: Excerpt, reference: Reference, batch_id: int, seed: int
 ) -> Batch:
     material, _ = cut_out(project, used)
-    model, lead_in = (
+    reference_form, lead_in = (
         (reference.sheet or reference.form, 0) if isinstance(reference, KeptForm) else cut_out(project, reference)
     )
-    job = partial(work.grafts, material, model, project.brief, seed)
+    job = partial(work.grafts, material, reference_form, _brief(project), seed)
     recipe = f"{project.name_of(used)} in the form of {project.name_of(reference)}"
     first_bar = used.bars.stop - material.song.bar_count if used.bars else 0
     return Batch(job, content, recipe, batch_id, lead_in, first_bar, same_bars=False)
@@ -79,9 +98,7 @@ def for_selection(project: Project, selection: Selection, batch_id: int, seed: i
     content = project.content and project.piece(project.content.piece)
     if not (content and (bars := locks.selected_bars(content, selection))):
         raise InvalidInput("Select the bars or notes to write again.")
-    job = partial(
-        work.variations, content.sheet, _for_varying(project.brief), locks.around(content, selection), seed, bars
-    )
+    job = partial(work.variations, content.sheet, _brief(project), locks.around(content, selection), seed, bars)
     name = next((x.name for x in sections(content.sheet.form) if x.bars == bars), content.bars_name(bars))
     recipe = f"{content.title} with {name} written again"
     return Batch(job, content, recipe, batch_id, content.lead_in, replaces=bars)

@@ -41,12 +41,15 @@ class _WantedTakes:
     project: Project  # as it was when they were asked for
     selection: Selection | None  # what to regenerate, if not everything
     in_place: bool = False  # a graft of some bars, inside their song
+    blend: tuple[int, float] | None = None  # the other piece, and how much of it
     queued: _QueuedJob | None = None
     arrived: int = 0
     had_duplicate: bool = False
 
     def batch(self, now: Project, batch_id: int) -> Batch:
         project, seed = replace(self.project, pieces=now.pieces), random.randrange(10**6)
+        if self.blend:
+            return batches.for_blend(project, *self.blend, batch_id, seed)
         if self.selection:
             return batches.for_selection(project, self.selection, batch_id, seed)
         return (batches.for_reshaping if self.in_place else batches.for_project)(project, batch_id, seed)
@@ -118,6 +121,10 @@ class JobQueue:
             content = Excerpt(made.content, made.replaces)  # more takes for the same bars of the same song
         self._want("Regenerate selection", replace(project, content=content, method=Method.VARY), only=selection)
 
+    def blend(self, content: int, other: int, amount: float) -> None:
+        project = replace(self._document.project, content=Excerpt(content), method=Method.VARY)
+        self._want("Blend", project, blend=(other, amount))
+
     def cancel(self) -> None:
         """The takes that are still to come."""
         if self._wanted and self._wanted.queued:
@@ -146,8 +153,9 @@ class JobQueue:
         select: Selection | None = None,
         only: Selection | None = None,
         in_place: bool = False,
+        blend: tuple[int, float] | None = None,
     ) -> None:
-        wanted = _WantedTakes(project, only, in_place)
+        wanted = _WantedTakes(project, only, in_place, blend)
         wanted.batch(project, 0)  # refuses what cannot be made, before it costs an undo step
         self.cancel()
         self._failures.clear()

@@ -18,6 +18,7 @@ lazy from melograft.engine.analysis.echoes import find_echoes
 lazy from melograft.engine.analysis.sheet import analyse
 lazy from melograft.engine.editing.borrowing import reshaped
 lazy from melograft.engine.files.midi_in import read_midi
+lazy from melograft.engine.generation.blend import blend
 lazy from melograft.engine.generation.graft import graft
 lazy from melograft.engine.generation.matrices import attention_matrices
 lazy from melograft.engine.generation.vary import vary
@@ -54,6 +55,10 @@ def in_place(grafting: Job, piece: Piece, bars: range) -> Iterator[Take]:
 
 def variations(sheet: Sheet, brief: Brief, locks: Locks, seed: int, only: range | None) -> Iterator[Take]:
     yield from vary(sheet, brief, locks, seed, TAKES_AT_A_TIME, only)
+
+
+def blends(sheet: Sheet, other: Sheet, amount: float, brief: Brief, seed: int) -> Iterator[Take]:
+    yield from blend(sheet, other, amount, brief, seed, TAKES_AT_A_TIME)
 
 
 def attention(sheet: Sheet) -> Iterator[dict[str, Floats]]:

@@ -102,3 +102,32 @@ def test_the_window_the_command_line_and_the_api_give_one_take_with_its_pickup(m
     assert played(written.parts[0].notes) == played(in_window.sheet.tune) == played(by_api.tune)
     assert (written.lead_in, in_window.lead_in, written.bar_count) == (1, 1, 9)
     assert written.parts[0].notes.onset[0] < written.bar_lines[1]
+
+
+def test_the_hook_becomes_the_named_section_and_a_section_takes_its_shape(melograft):
+    def verse(shape):
+        melograft("graft ode.mid --bars 1-4 --hook-in B -o take.mid --form A4,B4 --shape", f"A: much {shape}")
+        assert tune("take.mid", 5, 6) == tune("ode.mid", 1, 2, part=1)
+        return sum(pitch for _, pitch in tune("take.mid", 1, 4)) / len(tune("take.mid", 1, 4))
+
+    assert verse("lower") + 2 < verse("higher")
+
+
+def test_new_chords_leave_the_tune_alone(melograft):
+    melograft("vary ode.mid --chords new -o take.mid")
+    assert tune("take.mid") == tune("ode.mid", part=1)
+    ours, theirs = (json.loads(melograft(f"analyse {name}.mid --json").out)["chords"] for name in ("take", "ode"))
+    assert [chord["label"] for chord in ours] != [chord["label"] for chord in theirs]
+
+
+def test_a_blend_leaves_the_first_tune_as_the_amount_grows(melograft):
+    def kept(amount):
+        melograft(f"blend ode.mid grace.mid --bars 1-4 --amount {amount} -o take.mid")
+        return len(set(tune("take.mid")) & set(tune("ode.mid", 1, 4, part=1)))
+
+    assert kept(0) > 12 and kept(0.9) < 7
+
+
+def test_a_band_is_borrowed(melograft):
+    melograft("graft ode.mid --form A2 --band green.mid -o take.mid")
+    assert "Guitar" in [part.name for part in read_midi("take.mid").parts]

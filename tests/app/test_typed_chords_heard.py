@@ -32,7 +32,7 @@ def test_altered_chords_are_played_whole_and_read_back(melograft):
     melograft(f"graft ode.mid --form A4 --chords {typed} -o take.mid")
     assert chords_in(melograft, "take.mid") == parse_chords(typed)
     take = read_midi("take.mid")
-    piano = next(part.notes for part in take.parts if part.name == "Accompaniment")
+    piano = next(part.notes for part in take.parts if part.name == "Chords")
     for bar, (chord,) in enumerate(parse_chords(typed)):
         assert set(piano.starting_in(*take.bar_lines[bar : bar + 2]).pitch % 12) == chord.tones
 

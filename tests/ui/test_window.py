@@ -134,11 +134,12 @@ def test_a_take_is_renamed_and_used_as_new_content(composer):
     assert composer.document.project.content == Excerpt(song.id)
 
 
-def test_the_same_tune_goes_into_the_minor(composer):
+def test_the_same_tune_gets_new_chords_and_goes_into_the_minor(composer):
     before = composer.piece.sheet
     composer.click(composer.window.brief.methods["reharmonise"])
     composer.press("G")
-    assert "Type the new chords" in composer.message and not composer.window.jobs.generating
+    composer.wait_for_models()
+    assert composer.piece.sheet.tune == before.tune and composer.piece.sheet.harmony.chords != before.harmony.chords
     composer.choose(composer.window.brief.key, "D minor")
     composer.press("G")
     composer.wait_for_models()

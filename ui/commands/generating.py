@@ -21,6 +21,7 @@ from melograft.ui.panels.slots import fill_with_sources
 from melograft.ui.panels.takes import TakeList
 from melograft.ui.prompts import ask, fill_menu
 from melograft.ui.session import Session
+from melograft.ui.wording import menu_text
 
 _METHODS = {
     Method.GRAFT: "Graft: Another Form",
@@ -51,6 +52,8 @@ class GenerateCommands(Commands):
         self.forms.aboutToShow.connect(
             lambda: fill_with_sources(self.forms, session, forms.graft_onto_content, forms.shelved)
         )
+        self.blends = QMenu("Blend With", window)
+        self.blends.aboutToShow.connect(self._list_blends)
         self.type_form = always("Type a Form…", self._ask_for_form, "Ctrl+Shift+F", picture="plus")
         self.use_as_form = self.command("Use as the Form", lambda: forms.use(self._excerpt))
         self.keep = self.command(
@@ -74,7 +77,7 @@ class GenerateCommands(Commands):
             [
                 *(self.generate, self.regenerate, self.cancel, None, *self.methods.values(), None),
                 self.command("Graft a Form…", self._offer_forms, "Ctrl+G"),
-                *(self.type_form, self.use_as_form, self.keep, None, *self.locks.values()),
+                *(self.type_form, self.use_as_form, self.keep, self.blends.menuAction(), None, *self.locks.values()),
                 self.command(
                     "Unlock Everything", partial(self._relock, "Unlock", lambda piece: replace(piece, locks=Locks()))
                 ),
@@ -115,6 +118,15 @@ class GenerateCommands(Commands):
 
     def _graft(self, reference: Reference, content: Excerpt, in_place: bool = False) -> None:
         self._when_ready(partial(self._jobs.graft, reference, content, in_place))
+
+    def _list_blends(self) -> None:
+        self.blends.clear()
+        shown = self.document.piece
+        for song in (song for song in self.document.project.songs if shown and song.id != shown.id):
+            amounts = self.blends.addMenu(menu_text(song.title))
+            for percent in range(10, 100, 10):
+                blend = partial(self._jobs.blend, self.piece.id, song.id, percent / 100)
+                amounts.addAction(f"{percent}% of It", partial(self._when_ready, blend))
 
     def _offer_forms(self) -> None:
         self.forms.popup(self.window.mapToGlobal(self.window.rect().center() / 2))

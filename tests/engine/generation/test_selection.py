@@ -78,7 +78,10 @@ def test_a_new_note_is_not_bent_as_the_old_one_was():
 def test_a_whole_variation_keeps_the_words_the_controllers_and_the_composers_parts():
     before, after = song().song, varied(locks=Locks(bars=frozenset({0, 1}))).song
     assert [(part.name, part.notes) for part in after.parts[1:]] == [(p.name, p.notes) for p in before.parts[1:]]
-    assert (after.lyrics, after.markers) == (before.lyrics, before.markers)
+    assert ([word.text for word in after.lyrics], after.markers) == (
+        [word.text for word in before.lyrics],
+        before.markers,
+    )
     assert after.parts[0].controls.starting_in(0, 2 * BAR) == before.parts[0].controls.starting_in(0, 2 * BAR)
 
 

@@ -24,8 +24,8 @@ from melograft.engine.training.beats.scores import Score
 from melograft.engine.training.loop import fit
 from melograft.engine.training.torch_layers import TorchLayers, batched
 
-CLIPS, STEPS, BATCH_ONSETS = 9_000, 3_000, 1_400
-_SHARES = {"pop909-chords": 0.3, "melody-tracks": 0.52, "nottingham": 0.18}
+CLIPS, STEPS, BATCH_ONSETS = 9_000, 1_600, 1_400
+_SHARES = {"pop909-chords": 0.33, "melody-tracks": 0.52, "nottingham": 0.15}
 _MOST_NOTES = 700
 
 
@@ -44,7 +44,7 @@ def beat_examples(scores: list[Score], count: int) -> list[BeatExample]:
         bars, tune_alone = (rng.choice([2, 4, 4, 8]), 0.7) if short else (14, 0.25)
         score = arranged(pool[rng.integers(len(pool))], rng, bars, tune_alone).only(slice(_MOST_NOTES))
         free = not short and rng.random() < 0.5
-        pace = min(score.beat_seconds * np.exp(rng.normal(0, 0.22 if free else 0.07)), 1.35)
+        pace = score.beat_seconds * np.exp(rng.normal(0, 0.22 if free else 0.07))
         score = score._replace(beat_seconds=pace)
         if len(score.notes) < 6:
             continue

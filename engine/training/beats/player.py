@@ -23,7 +23,7 @@ class Played(NamedTuple):
 
 def arranged(score: Score, rng: Generator, bars: float, tune_alone: float) -> Score:
     """A stretch of the tune alone, with that chance. Or else of a piano piece made of it, or of some of its band."""
-    if score.metre == Metre(4, 4) and rng.random() < 0.14:
+    if score.metre == Metre(4, 4) and rng.random() < 0.1:
         score = _in_three(score)
     if score.collection == "pop909-chords":
         return _stretch(score, rng, bars)
@@ -50,10 +50,10 @@ def _as_piano_piece(score: Score, rng: Generator) -> Score:
     if not len(score.notes):
         return score
     span = 2 if rng.random() < 0.3 and beats_in(score.metre) == 4 else beats_in(score.metre)
-    a_beat = rng.choice([1, 3, 3, 3, 6] if score.metre.compound else [1, 1, 1, 2, 2, 3, 4, 4])
+    a_beat = rng.choice([3, 3, 6] if score.metre.compound else [1, 2, 2, 3, 4, 4])
     figure = rng.random((a_beat * (span if a_beat < 3 or rng.random() < 0.5 else 1), 4))  # (step, chord note)
     figure[:, 0] = 0
-    figure = (figure == figure.max(1, keepdims=True)) | (figure > (0.01 if rng.random() < 0.7 / a_beat else 1))
+    figure = (figure == figure.max(1, keepdims=True)) | (figure > rng.choice([0.01, 1, 1]))
     figure[0] = (True, *figure[0, 1:] * (rng.random() < 0.3))
     step, key = np.nonzero(np.resize(figure, (a_beat * span, 4)))
     start, end, pitch, velocity = score.notes.T
@@ -77,7 +77,7 @@ def _stretch(score: Score, rng: Generator, bars: float) -> Score:
     start, lines = score.notes[:, 0], score.bar_lines
     after_rest = np.diff(start, prepend=-9) > 1.9
     on_line = np.abs(start - lines[np.searchsorted(lines, start - _NEAR).clip(0, len(lines) - 1)]) < _NEAR
-    choices = start[after_rest | (on_line & (score.collection == "pop909-chords" or rng.random() < 0.3))]
+    choices = start[after_rest | (on_line & (score.collection == "pop909-chords" or rng.random() < 0.25))]
     length = bars * beats_in(score.metre)
     first = rng.choice(choices[choices <= max(start[-1] - length, start[0])])
     last = lines[np.abs(lines - first).argmin()] + length

@@ -57,12 +57,13 @@ def ready_to_copy(piece: Piece, bars: range) -> Piece:
 
 
 def with_choruses_linked(piece: Piece) -> Piece:
-    """For a new take: those that have the same tune, and no other phrases."""
+    """For a new take: those that have the same tune, but for a last bar that leads on or ends the song."""
     sheet, numbers = piece.sheet, dict[object, int]()
 
     def link(phrase: Phrase) -> int:
-        start, end = piece.ticks_of(phrase.span)
-        tune = sheet.tune.starting_in(start, min(end, sheet.sung_ticks(phrase.span)[1]))
+        bars = phrase.span[:-1] if phrase.bars > 2 else phrase.span
+        start, end = piece.ticks_of(bars)
+        tune = sheet.tune.starting_in(start, min(end, sheet.sung_ticks(bars)[1]))
         same = phrase.label, phrase.bars, (tune.onset - start).tobytes(), tune.pitch.tobytes()
         return numbers.setdefault(same, len(numbers) + 1) if phrase.role is Role.CHORUS else 0
 

@@ -56,6 +56,12 @@ def test_only_choruses_with_the_same_tune_are_linked_in_a_new_take(project):
     assert not links.groups(links.with_choruses_linked(other).sheet.form)
 
 
+def test_a_chorus_with_another_ending_is_still_linked():
+    song = sections.joined(replace(song_piece(), locks=Locks()), CHORUS)
+    song = raised(links.unlinked(sections.duplicated(song, range(2, 6), 6), range(10)), 6)
+    assert links.is_linked(links.with_choruses_linked(song).sheet.form, range(6, 10))
+
+
 def test_the_content_and_the_strip_follow_a_take_to_its_song():
     project = Project((little_piece(), song_piece(2), little_take(3), little_take(4, content=3))).showing(2)
     assert takes.takes_in_view(project) == []

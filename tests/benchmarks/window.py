@@ -109,7 +109,7 @@ def edit_stalls(window, pulse):
     actions = {action.text(): action.trigger for action in window.findChildren(QAction)}
     four_bars = partial(window.document.select, Selection(bars=range(4, 8)))
     nothing = partial(window.document.select, Selection())
-    section = partial(window.document.select, Selection(bars=window.document.piece.sheet.form.phrases[2].span))
+    section = partial(window.document.select, Selection(bars=window.document.piece.sheet.form.phrase_at(4).span))
     edits = {
         "moving a section": (section, actions["Move Later"]),
         "lengthening a section": (section, actions["A Bar Longer"]),

@@ -147,3 +147,10 @@ def test_bar_one_starts_where_the_ruler_is_clicked(composer):
     composer.right_click(composer.bar(composer.editor.ruler, 1, 0.5), "Bar 1 Starts Here")
     assert composer.piece.lead_in == 1
     assert tune(composer) == [note._replace(onset=note.onset + 2 * beat(composer)) for note in before]
+
+
+def test_a_song_is_counted_at_double_its_tempo_from_the_song_menu(composer):
+    before, bpm = tune(composer), composer.piece.song.bpm
+    composer.menu("Song", "Count at Double the Tempo")
+    assert composer.piece.song.bpm == 2 * bpm
+    assert tune(composer) == [note._replace(onset=2 * note.onset, duration=2 * note.duration) for note in before]

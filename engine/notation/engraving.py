@@ -51,6 +51,7 @@ class Line(NamedTuple):
 def engraved(musicxml: str, width: int, most_lines: int | None = None) -> list[Line]:
     """`musicxml` is our own, whose ids tell the bars and ticks."""
     musicxml = re.sub(r"(?<=<text>)[^<]*", lambda text: text[0] + _FILLER * _wide_characters(text[0]), musicxml)
+    musicxml = re.sub("<degree .*?</degree>", "", musicxml)  # Verovio would print them again after the symbol
     toolkit = loaded(musicxml, pageWidth=width, **_OPTIONS)
     assert toolkit
     return [_line(toolkit.renderToSVG(page + 1)) for page in range(toolkit.getPageCount())[:most_lines]]

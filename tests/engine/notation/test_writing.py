@@ -72,14 +72,14 @@ def test_any_playing_fills_its_bars_exactly(steps, timeline, words, changes):
 
 
 def test_words_titles_and_marks_stay_text(read_back, tmp_path):
-    sheet = sheet_of(legato(1, 1, 1, 1, 4), chords="F#m7b5", words=["Hel-", "", "lo", "<歌&>"], title=MARKUP)
+    sheet = sheet_of(legato(1, 1, 1, 1, 4), chords="F#m7b5 C7b9", words=["Hel-", "", "lo", "<歌&>"], title=MARKUP)
     sheet = replace(sheet, song=replace(sheet.song, markers=(Text(0, MARKUP),)))
     back = read_back(sheet, "song.mxl").song
     assert [text for _, text in back.lyrics] == ["Hel-", "lo", "<歌&>"]
     assert back.title == MARKUP and back.markers == ((0, MARKUP),)
     (line,) = engraved(copy_of(sheet, 1800).musicxml, 1800)
     texts = {text.text for text in ElementTree.fromstring(line.svg).iterfind(".//{*}text")}
-    assert texts == {"Hel", "lo", "<歌&>", "F♯m7♭5", MARKUP}
+    assert texts == {"Hel", "lo", "<歌&>", "F♯m7♭5", "C7♭9", MARKUP}
     write_notation(sheet, tmp_path / "song.pdf")  # as markup, its title would stop the typesetter
 
 

@@ -16,7 +16,8 @@ def phrase_of_notes(sheet: Sheet, notes: Notes) -> Ints:
     """Each note's phrase, by index. A pickup, or a note a hair early, belongs to the phrase that it leads into."""
     song, phrases = sheet.song, sheet.form.phrases
     starts = song.bar_lines[[phrase.first_bar for phrase in phrases]] - [phrase.pickup_ticks for phrase in phrases]
-    return np.maximum(np.searchsorted(starts, notes.onset + song.timeline.early_ticks, "right") - 1, 0)
+    begun = np.searchsorted(starts, notes.onset + song.timeline.early_ticks, "right")
+    return np.maximum(begun - 1, 0)
 
 
 def phrase_tints(piece: Piece, phrases: Ints) -> dict[int, QColor]:

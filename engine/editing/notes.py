@@ -43,7 +43,7 @@ def moved(notes: Notes, ticks: int, semitones: int) -> Notes:
 
 
 def resized(notes: Notes, ticks: int, shortest: int) -> Notes:
-    return notes.replaced(duration=np.maximum(notes.duration + ticks, np.minimum(notes.duration, shortest)))
+    return notes.replaced(duration=(notes.duration + ticks).clip(notes.duration.clip(max=shortest)))
 
 
 def trimmed(notes: Notes, ticks: int, shortest: int) -> Notes:
@@ -130,7 +130,7 @@ def pasted(piece: Piece, part: int, clipping: Clipping, notes: Notes, instead_of
 
 def rescaled(notes: Notes, factor: float) -> Notes:
     onset = np.rint(notes.onset * factor)
-    return notes.replaced(onset=onset, duration=np.maximum(np.rint(notes.end * factor) - onset, 1))
+    return notes.replaced(onset=onset, duration=(np.rint(notes.end * factor) - onset).clip(1))
 
 
 def passed_on(piece: Piece, bars: range) -> Piece:

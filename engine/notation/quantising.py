@@ -56,7 +56,8 @@ def quantised(song: Song, line: Notes, barring: Barring) -> tuple[list[WrittenNo
     feel = _off_the_grid(song, barring.position(line.onset)) or find_feel(song, line)
     played, ends = (barring.position(replace(feel, swing=STRAIGHT).straight(ticks)) for ticks in (line.onset, line.end))
     # A sequenced tune is taken at its word, down to thirty-second notes.
-    exact = np.mean(np.minimum(*(np.abs((played + step / 2) % step - step / 2) for step in (4, 6))) < _EXACT) > 0.8
+    triplet, eighth = (abs((played + step / 2) % step - step / 2) < _EXACT for step in (4, 6))
+    exact = (triplet | eighth).mean() > 0.8
     swing, straight = None, played
     if feel.swung:
         swing, straight, ends = Swing.EIGHTHS, *(barring.position(feel.straight(x)) for x in (line.onset, line.end))

@@ -73,12 +73,14 @@ def _tune_features(song: Song, line: Notes, tonic: Ints) -> Floats:
     waits, rests, heights, degrees = *np.zeros((3, 4 * count)), np.zeros((count, 12))
     if len(line):
         start, end = (np.interp(t, song.bar_lines, 16 * np.arange(count + 1)) for t in (line.onset, line.end))
-        place = np.minimum(np.rint(start).astype(int), 16 * count - 1)
+        place = np.rint(start).astype(int).clip(max=16 * count - 1)
         struck[place] = 1
         np.add.at(sounding, place, 1)
-        np.add.at(sounding, np.maximum(np.rint(end).astype(int), place + 1), -1)
-        np.maximum.at(waits, place // 4, np.log1p(np.diff(start, prepend=-64).clip(0, 64)) / 2)
-        np.maximum.at(rests, place // 4, np.log1p(np.diff(start, append=start[-1] + 64).clip(0, 64)) / 2)
+        released = np.rint(end).astype(int).clip(place + 1)
+        np.add.at(sounding, released, -1)
+        since, until = np.diff(start, prepend=-64), np.diff(start, append=start[-1] + 64)
+        np.maximum.at(waits, place // 4, np.log1p(since.clip(0, 64)) / 2)
+        np.maximum.at(rests, place // 4, np.log1p(until.clip(0, 64)) / 2)
         np.add.at(heights, place // 4, (line.pitch - line.pitch.mean()) / 6)
         heights /= np.maximum(np.bincount(place // 4, minlength=4 * count), 1)
         closing = np.diff(place // 16, append=count) > 0

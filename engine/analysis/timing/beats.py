@@ -122,7 +122,7 @@ def _beat_seconds(reading: Reading) -> Floats:
     for first in range(0, len(beat), _STRETCH):
         some = beat[max(first - _MARGIN, 0) : first + _STRETCH + _MARGIN]
         inside = (reading.beats >= some[0]) & (reading.beats <= some[-1])
-        between = np.maximum(1 - np.abs(reading.beats[inside, None] - some), 0)  # (onset, beat)
+        between = (1 - abs(reading.beats[inside, None] - some)).clip(0)  # (onset, beat)
         bends = stiffness[some[1:-1], None] * np.diff(np.eye(len(some)), 2, axis=0)
         normal = between.T @ between + bends.T @ bends + 1e-4 * np.eye(len(some))
         moves = np.linalg.solve(normal, between.T @ misses[inside] - bends.T @ bends @ rough[some])

@@ -112,7 +112,8 @@ def _impose(echo: Echo, kinships: Floats) -> None:
         kin = np.minimum(kinships[bar], UNRELATED)
     else:
         stated = np.array(KINSHIP[echo.relation])
-        kin = np.maximum(kinships[echo.source] * stated, np.minimum(kinships[echo.source], UNRELATED))
+        through, faint = kinships[echo.source] * stated, np.minimum(kinships[echo.source], UNRELATED)
+        kin = np.maximum(through, faint)
         kin[echo.source] = stated
     kinships[bar] = kinships[:, bar] = kin
     kinships[bar, bar] = 1

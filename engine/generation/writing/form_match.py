@@ -14,7 +14,8 @@ class FormMatch:
         self.wanted, self.pairs = wanted, pairs[..., None].astype(np.float32)
         self.count = max(float(pairs.sum()), 1)
         centred = self.pairs * (wanted - (self.pairs * wanted).sum((0, 1)) / self.count)
-        self.pattern = centred / np.maximum(np.sqrt((centred**2).sum((0, 1))), 0.02 * self.count**0.5)
+        size = np.sqrt((centred**2).sum((0, 1)))
+        self.pattern = centred / np.maximum(size, 0.02 * self.count**0.5)
         self.kinship = np.tile(wanted.astype(np.float32), (takes, 1, 1, 1))
         terms = self.pairs * wanted, self.pairs * wanted**2, self.pattern * wanted
         self.sums = np.tile([term.sum((0, 1), np.float64) for term in terms], (takes, 1, 1))

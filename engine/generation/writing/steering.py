@@ -98,7 +98,7 @@ class Steering:
 
     def misses(self, bar: int, cues: Ints, profiles: Profiles) -> Floats:
         """How far each option is from the traits that were asked for, in units of a shape's reach."""
-        density = 9 + 4 * np.log2(np.maximum(profiles["notes"], 1) / (1.25 * profiles["steps"] / BEAT))
+        density = 9 + 4 * np.log2(profiles["notes"].clip(1) / (1.25 * profiles["steps"] / BEAT))
         found = np.stack([profiles["height"], density, 1 + 10 * profiles["skips"]], -1)
         wanted = cues[:, None, Cue.REGISTER : Cue.STAYS]
         asked = (wanted > 0) * np.where(self.plan.shapes[bar, :3], 1, 0.4) * (cues[:, None, Cue.REGISTER, None] > 0)
@@ -131,7 +131,9 @@ class Steering:
         high = np.minimum(high, self.compass[1] + max(rise, 0))
         if source >= 0 and len(own := plan.content["pitch"][source][plan.content["pitch"][source] > 0]):
             low[:], high[:] = int(own.min()) - _HEADROOM + rise, int(own.max()) + _HEADROOM + rise
-        return np.asarray(np.maximum(low[:, None] - pitch, pitch - high[:, None]).clip(0, 3) * (not plan.blend))
+        below, above = low[:, None] - pitch, pitch - high[:, None]
+        beyond = np.maximum(below, above)
+        return np.asarray(beyond.clip(0, 3) * (not plan.blend))
 
     def _chord_leanings(self, bar: int, phrase: Phrase, written: Bars) -> Floats:
         plan = self.plan

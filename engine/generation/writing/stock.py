@@ -48,7 +48,8 @@ def _smoothest(bars: Bars) -> Ints:
     second["pitch"] *= bars["split"][:, None] <= STEP
     leaves, enters = tokens.pitch_at(first, tokens.last_step(first)), tokens.pitch_at(second, tokens.first_step(second))
     move = np.abs(leaves[:, None] - enters) * (leaves[:, None] > 0) * (enters > 0)
-    roughness = np.maximum(move, 2) + 0.5 * np.minimum(*(np.abs(x[:, None] - x) for x in (leaves, enters)))
+    leaving, entering = abs(leaves[:, None] - leaves), abs(enters[:, None] - enters)
+    roughness = move.clip(2) + 0.5 * leaving.clip(max=entering)
     possible = (bars["steps"][:, None] == bars["steps"]) & ~np.eye(len(bars), dtype=bool) & (move <= 5)
     order = np.argsort(roughness, axis=None, kind="stable")
     return np.asarray(order[possible.ravel()[order]][:MOST_SPLICES])

@@ -96,7 +96,7 @@ def _on_the_grid(notes: Notes, song: Song) -> Notes:
     onset, end = (notes.onset - bar_line) / beat, (np.where(legato, latest, notes.end) - bar_line) / beat
     steps = np.full(len(notes), 6) if metre.compound else np.where(_in_triplets(onset, bar_line / beat), 3, 4)
     first = np.rint(onset * steps)
-    last = np.maximum(np.ceil(end * steps - 0.35), first + 1)  # keys are let go early, so ends lean late
+    last = np.ceil(end * steps - 0.35).clip(first + 1)  # keys are let go early, so ends lean late
     first, last = (bar_line + np.rint(step / steps * beat) for step in (first, last))
     return _one_at_a_time(notes.replaced(onset=first, duration=last - first))
 

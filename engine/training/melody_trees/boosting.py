@@ -55,7 +55,7 @@ def _boost(
         trust = np.bincount(song, believed)[song]
         slope, curve = believed - trust * chance, trust * chance * (1 - chance)
         # Most parts are soon ruled out, so rows are drawn by how much they still have to teach.
-        drawn = np.minimum((np.abs(slope) + curve) * 5 + 0.01, 1)
+        drawn = ((abs(slope) + curve) * 5 + 0.01).clip(max=1)
         rows = np.flatnonzero(rng.random(len(x)) < drawn / 2)
         sample = (binned[:, rows], slope[rows] / drawn[rows], curve[rows] / drawn[rows])
         leaf, questions = np.zeros(len(x), np.int64), []

@@ -111,6 +111,8 @@ class View(QObject):
             self.frame(0, end)
         else:
             self.follow(start)
+        if not set(piece.sheet.tune.starting_in(start, end).pitch.tolist()).issubset(self.pitches):
+            self.fit_pitches(piece)
 
     def open_on(self, piece: Piece) -> None:
         """A short piece whole, and a long one from where the tune comes in."""

@@ -45,6 +45,7 @@ MIGRATIONS: dict[int, dict[str, Step]] = {
         "part": added(note_controls={"bytes": 4, "differences": True, "integers": ""}, mpe_range=0),
     },
     7: {"lineage": added(bars=None, replaces=None)},
+    8: {},  # the chord source "new"
 }
 VERSION = max(MIGRATIONS)
 

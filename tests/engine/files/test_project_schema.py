@@ -22,7 +22,7 @@ from melograft.engine.music.song import Part, Song
 WORDS = {
     "melody key chords phrases echoes",
     "graft vary reharmonise",
-    "follow content reference",
+    "follow content reference new",
     "auto ballad pop rock folk swing funk dance waltz 6/8 arpeggio pulse oom-pah none",
     "rest copied reshaped repeated varied invented",
     "repeat sequence variation rhythm new",

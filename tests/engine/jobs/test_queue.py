@@ -53,8 +53,8 @@ def test_takes_wait_for_their_content_to_be_read_and_go_before_other_songs(docum
 
 
 def test_the_selected_bars_become_the_content_when_takes_are_asked_for(document, jobs):
-    with pytest.raises(InvalidInput, match="Choose a form"):
-        jobs.generate()
+    with pytest.raises(InvalidInput, match="Select the bars"):
+        jobs.regenerate()
     assert len(document.undo_steps) == 1 and not jobs.generating
     jobs.graft(FORM, Excerpt(1))
     document.select(Selection(bars=range(4, 8)))

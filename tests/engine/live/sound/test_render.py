@@ -27,7 +27,7 @@ def test_notes_sound_at_their_pitches_and_times_through_a_change_of_tempo(render
 
 def test_a_bend_range_is_set_in_the_order_written(rendered):
     twelve_semitones = [(0, CONTROLLER, *pair) for pair in ((101, 0), (100, 0), (6, 12), (101, 127), (100, 127))]
-    audio = rendered(song(part((0, 2, 67), controls=[*twelve_semitones, (1, BEND, 127, 127)])))
+    audio = rendered(song(part((0, 2, 67), controls=[*twelve_semitones, (1.25, BEND, 127, 127)])))
     assert [loudest(audio, 0.1, 0.4), loudest(audio, 0.7, 0.95)] == [67, 79]
 
 

@@ -68,7 +68,8 @@ class _Stroke(Gesture):
         xs = GUTTER + (self.notes.onset - view.left) * view.scale
         passed = self._free & (xs >= left.x() - REACH) & (xs <= right.x() + 1)
         ys = np.interp(xs, (left.x(), right.x()), (left.y(), right.y())) if left.x() < right.x() else point.y()
-        drawn = np.clip(np.rint((height - 1 - ys) * 127 / (height - _MARGIN)), 1, 127)
+        exact = (height - 1 - ys) * 127 / (height - _MARGIN)
+        drawn = np.rint(exact).clip(1, 127)
         self.notes, self._last = self.notes.replaced(velocity=np.where(passed, drawn, self.notes.velocity)), point
 
     def release(self) -> None:

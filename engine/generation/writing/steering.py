@@ -98,7 +98,8 @@ class Steering:
 
     def misses(self, bar: int, cues: Ints, profiles: Profiles) -> Floats:
         """How far each option is from the traits that were asked for, in units of a shape's reach."""
-        density = 9 + 4 * np.log2(profiles["notes"].clip(1) / (1.25 * profiles["steps"] / BEAT))
+        notes, usual = profiles["notes"].clip(1), 1.25 * profiles["steps"] / BEAT
+        density = 9 + 4 * np.log2(notes / usual)
         found = np.stack([profiles["height"], density, 1 + 10 * profiles["skips"]], -1)
         wanted = cues[:, None, Cue.REGISTER : Cue.STAYS]
         asked = (wanted > 0) * np.where(self.plan.shapes[bar, :3], 1, 0.4) * (cues[:, None, Cue.REGISTER, None] > 0)
@@ -168,9 +169,12 @@ class Steering:
             ]
             pitch = self.drafts.bars["pitch"][:, theirs].astype(np.int64)
             if pitch.any():
-                lift = np.arange(PITCHES) - (pitch.sum((1, 2)) / np.maximum((pitch > 0).sum((1, 2)), 1))[:, None]
+                counts = (pitch > 0).sum((1, 2)).clip(1)
+                middles = pitch.sum((1, 2)) / counts
+                lift = np.arange(PITCHES) - middles[:, None]
                 lift *= 1 if phrase.role == Role.CHORUS else -1
-                logits[0] = logits[0] + vae.tensor(BARRED * np.abs(lift - lift.clip(*_LIFT)))
+                beyond = abs(lift - lift.clip(_LIFT[0], _LIFT[1]))
+                logits[0] = logits[0] + vae.tensor(BARRED * beyond)
             luck = vae.tensor(np.array([rng.uniform(1e-6, 1, (len(logits), 1)) for rng in self.rngs]))
             drawn = [choice(x, luck[:, index], 0.2).cpu().numpy() for index, x in enumerate(logits)]
             self._phrase_traits[phrase] = np.column_stack(drawn)

@@ -29,16 +29,20 @@ def stock_of(content: Bars) -> Stock:
     firsts = tokens.first_equals(content["pitch"], content["steps"])
     own = np.unique(firsts[sung])[:MOST_BARS]
     early, late = (index.ravel() for index in np.meshgrid(own, own, indexing="ij"))
-    halves = np.column_stack([np.append(own, early), np.append(own, late)])
-    halves = np.vstack([halves[: len(own)], halves[len(own) :][_smoothest(content[own])]])
+    whole: Ints = np.column_stack([own, own])
+    splices: Ints = np.column_stack([early, late])[_smoothest(content[own])]
+    halves = np.vstack([whole, splices])
 
-    bars = tokens.spliced(content[halves[:, 0]], content[halves[:, 1]], content["split"][halves[:, 0]])
-    bars["chords"] = np.where(late_slots(bars), content["chords"][halves[:, 1]], bars["chords"])
+    starts, ends = content[halves[:, 0]], content[halves[:, 1]]
+    bars = tokens.spliced(starts, ends, starts["split"])
+    bars["chords"] = np.where(late_slots(bars), ends["chords"], bars["chords"])
     kept = np.unique(tokens.first_equals(bars["pitch"], bars["steps"]))
-    kept = np.append(0, kept[bars["pitch"][kept].any(1)])
+    has_notes = bars["pitch"][kept].any(1)
+    kept = np.append(0, kept[has_notes])
     bars, halves = bars[kept], halves[kept]
     bars["pitch"][0] = 0
-    return Stock(bars, halves, np.where(np.isin(firsts, own) & sung, 1 + np.searchsorted(own, firsts), 0))
+    stocked, rows = np.isin(firsts, own) & sung, 1 + np.searchsorted(own, firsts)
+    return Stock(bars, halves, rows * stocked)
 
 
 def _smoothest(bars: Bars) -> Ints:
@@ -47,9 +51,14 @@ def _smoothest(bars: Bars) -> Ints:
     first["pitch"] *= bars["split"][:, None] > STEP
     second["pitch"] *= bars["split"][:, None] <= STEP
     leaves, enters = tokens.pitch_at(first, tokens.last_step(first)), tokens.pitch_at(second, tokens.first_step(second))
-    move = np.abs(leaves[:, None] - enters) * (leaves[:, None] > 0) * (enters > 0)
+    both = np.outer(leaves > 0, enters > 0)
+    move = abs(leaves[:, None] - enters) * both
     leaving, entering = abs(leaves[:, None] - leaves), abs(enters[:, None] - enters)
     roughness = move.clip(2) + 0.5 * leaving.clip(max=entering)
-    possible = (bars["steps"][:, None] == bars["steps"]) & ~np.eye(len(bars), dtype=bool) & (move <= 5)
+    possible = bars["steps"][:, None] == bars["steps"]
+    possible &= move <= 5
+    np.fill_diagonal(possible, False)
     order = np.argsort(roughness, axis=None, kind="stable")
-    return np.asarray(order[possible.ravel()[order]][:MOST_SPLICES])
+    allowed = possible.ravel()[order]
+    smoothest: Ints = order[allowed]
+    return smoothest[:MOST_SPLICES]

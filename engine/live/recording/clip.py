@@ -48,7 +48,8 @@ class Performance:
     def as_part(self, program: int, first_id: int = 0) -> Part:
         """For times in ticks."""
         start, end, pitch, velocity = np.maximum(np.rint(self.notes), 0).T
-        notes = Notes(np.column_stack([start, np.maximum(end - start, 1), pitch, velocity, np.zeros_like(start)]))
+        duration, ids = np.maximum(end - start, 1), np.zeros_like(start)
+        notes = Notes(np.column_stack([start, duration, pitch, velocity, ids]))
         controls = Controls(np.rint(self.controls).clip(0))
         return Part(PLAYED_NAME, notes.numbered(first_id), program, controls=controls).as_heard()
 

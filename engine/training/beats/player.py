@@ -109,7 +109,8 @@ def played(score: Score, rng: Generator, rubato: float) -> Played:
     )
 
     order = np.argsort(on)
-    notes = np.column_stack([on, np.maximum(until, on + 0.03), pitch, velocity.clip(1, 127)])[order]
+    until = np.maximum(until, on + 0.03)
+    notes = np.column_stack([on, until, pitch, velocity.clip(1, 127)])[order]
     places = np.where(written, places % (6 * beats_in(score.metre)), -1)
     inside = lines[(lines >= start.min()) & (lines <= start.max())]
     playing = Playing(notes, score.roles[order] == DRUMS)

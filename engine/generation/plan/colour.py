@@ -1,5 +1,6 @@
 """The colour of chords: the content's own sevenths and ninths on new chords, and richer or plainer ones on request."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,20 +24,21 @@ _NAMES = {chord_code(chord): chord for chord in NAMED_CHORDS}
 
 def written_chart(bars: Bars, content: Transcript, shifts: Ints, rng: np.random.Generator) -> list[BarChords]:
     """The chords of written bars. The network knows no ninths, so new chords get the content's share of each colour."""
-    own = [
-        c
-        for chords, shift in zip(content.chart, content.shifts.tolist(), strict=True)
-        for c in transposed(chords, -shift)
-        if c
-    ]
-    names = _NAMES | {chord_code(chord): chord for chord in set(own)}
+    played = Counter(
+        (c, shift) for chords, shift in zip(content.chart, content.shifts.tolist(), strict=True) for c in chords
+    )
+    own: Counter[Chord] = Counter()
+    for (chord, shift), slots in played.items():
+        if chord:
+            own[chord.transposed(-shift)] += slots
+    names = _NAMES | {chord_code(chord): chord for chord in own}
     chart = [[names[code] for code in bar["chords"][: -(-int(bar["steps"]) // CHORD_STEPS)].tolist()] for bar in bars]
     new = [chord for chord in dict.fromkeys(c for chords in chart for c in chords) if chord and chord not in own]
     coloured = {chord: chord for chord in new}
     for richer in (_SEVENTHS, _NINTHS, _ADDED_NINTHS):
         rich = {quality for qualities in richer.values() for quality in qualities}
         rich |= {"maj9", "9", "min9"} if richer is _SEVENTHS else set()
-        share = sum(chord.quality in rich for chord in own) / max(len(own), 1)
+        share = sum(slots for chord, slots in own.items() if chord.quality in rich) / max(own.total(), 1)
         if share > (0.5 if richer is _SEVENTHS else 0):  # the network sees to a smaller share of sevenths
             coloured |= {chord: _richer(coloured[chord], richer) for chord in _some(new, share, rng)}
     return [

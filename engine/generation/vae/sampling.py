@@ -31,6 +31,7 @@ from melograft.engine.music.notes import Flags, Floats, Ints
 # A choice is dropped if its chance is under this share of the likeliest's. The corpus's chords are model-labelled,
 # so their rare choices are mostly slips.
 FLOOR, CHORD_FLOOR, LENGTH_FLOOR = 0.02, 0.02, 0.4
+PITCH_SHARPNESS, LEVEL_SHARPNESS = 1.12, 1.25  # the network's doubts would otherwise blur its motifs
 NEVER, BARRED, UNFINISHED = -1e4, -60.0, -30.0  # log odds, so that the weaker rule gives way where two collide
 
 
@@ -182,7 +183,9 @@ class Sampler:
                     prior.level_table.rows[:, -1] == Level.EXACT
                 )
                 logits = logits + NEVER * copies
-            level = prior.level_table.rows[choice(logits, luck[2 + half], 0)].where(follows, Level.NEW)
+            level = prior.level_table.rows[choice(LEVEL_SHARPNESS * logits, luck[2 + half], 0)].where(
+                follows, Level.NEW
+            )
             aims = aims + 3 * prior.level_fields(level)
             pointers.append(pointer)
             levels.append(level)
@@ -224,7 +227,9 @@ class Sampler:
                 break
             step = step.clamp(max=steps - 1)
             logits, hidden, at_step = decoder.pitches(setting, thought, last, step)
-            pitch = choice(logits + pitch_odds[setting.tune, setting.bar, step], luck[2 * index + 1], self.floor)
+            pitch = choice(
+                PITCH_SHARPNESS * logits + pitch_odds[setting.tune, setting.bar, step], luck[2 * index + 1], self.floor
+            )
             if limits.line is not None:
                 pitch[:] = int(limits.line[index])
             sync = decoder.in_sync(at_step, pitch)

@@ -14,6 +14,7 @@ from melograft.engine.generation.writing.sketch import Sketch
 from melograft.engine.music.notes import Floats, Ints
 
 _STRAY = 0.2  # how far the draws of one bar differ in kinship
+_TAKES_AFTER = Level.EXACT + np.array([-1.6, 0.5, -0.9, -0.2, -2.3])
 # What must give way in rhythm, contour and pitch: to a change of height, density or leaps, and to other chords.
 _GIVES_WAY = np.array([[0, 0.1, 0.9], [0.5, 0.5, 0.3], [0, 0.5, 0.5], [0, 0.3, 1]])
 
@@ -82,7 +83,7 @@ class Following:
             kinship -= np.maximum(misfit, 0)[..., None] * _GIVES_WAY[3]
         levels = _levels(kinship)
         if plan.sources[bar] == ANY and echo:
-            # A half that takes after an earlier bar needs nothing of the content; the looser the draw, the sooner so.
-            least = Level.EXACT + 0.5 - 0.7 * (np.arange(draws)[:, None] % 5)
+            # A half that takes after an earlier bar needs nothing of the content. The draws differ in how closely.
+            least = np.resize(_TAKES_AFTER, draws)[:, None]
             levels[echo.levels.mean(-1) > least] = Level.ABSENT
         return Pointers(sources, levels)

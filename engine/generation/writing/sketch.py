@@ -15,6 +15,7 @@ from melograft.engine.generation.plan.outline import phrase_numbers
 from melograft.engine.generation.plan.plan import ANY, NONE, Plan
 from melograft.engine.generation.tokens import bars as tokens
 from melograft.engine.generation.tokens.bars import PAUSE, Bars
+from melograft.engine.generation.tokens.cues import WIDEST_STEP
 from melograft.engine.generation.vae.drafts import codes_of
 from melograft.engine.generation.vae.encoder import FIGURES, whole_bars
 from melograft.engine.generation.vae.network import Vae
@@ -155,8 +156,9 @@ class Sketch:
         costs = weights.cadence * outline.closes[bar] * (1 - own["on_tonic"])
         costs = costs + weights.hanging * (outline.bars_left[bar] < 2) * own["hanging"]
         if plan.sources[bar] != NONE:
+            bends = plan.over_other_chords[bar] and plan.sources[bar] != ANY
             distance = np.abs(self._closeness(bar, to_content) - self.closeness[:, bar, None])
-            costs = costs + weights.closeness * plan.pull * distance
+            costs = costs + weights.closeness * plan.pull * distance * (weights.bend if bends else 1)
         if not np.isnan(outline.gaps[bar]):
             wait = self.profiles["first"][:, bar + 1 : bar + 2] if bar < outline.last else -own["steps"]
             costs = costs + self._breath(bar, own, wait)
@@ -168,6 +170,7 @@ class Sketch:
                 costs = costs + weights.leap * (move > WIDEST_LEAP) * move / WIDEST_LEAP * (
                     plan.sources[bar] != NONE or late is after
                 )
+                costs = costs + weights.join * np.maximum(move - WIDEST_STEP, 0) * (plan.sources[bar] == ANY)
         return np.asarray(costs)
 
     def _breath(self, bar: int, profiles: Profiles, wait: Floats) -> Floats:

@@ -8,7 +8,7 @@ from melograft.engine.generation.plan.outline import phrase_numbers
 from melograft.engine.generation.plan.plan import ANY, NONE, Plan
 from melograft.engine.generation.tokens.bars import PAUSE, PITCHES, STEP, WHITE_KEYS, Bars, Breath
 from melograft.engine.generation.tokens.chord_names import NAMED_CHORDS, chord_names
-from melograft.engine.generation.tokens.cues import CUE_SIZES, TRAITS, Cadence, Cue, place_cues, traits
+from melograft.engine.generation.tokens.cues import CUE_SIZES, TRAITS, WIDEST_STEP, Cadence, Cue, place_cues, traits
 from melograft.engine.generation.vae.drafts import Drafts
 from melograft.engine.generation.vae.sampling import BARRED, Leanings, choice
 from melograft.engine.generation.writing.profiles import Profiles
@@ -18,8 +18,10 @@ from melograft.engine.music.notes import Floats, Ints
 
 # How far a shape of 1 moves each trait's cue: a fourth in pitch, not quite twice the notes, four skips in ten.
 _REACH = np.array([[5, 0, 0, 0, 0], [0, 3.5, 0, 0, 0], [0, 0, 4, 0, 0], [0, 0, 0, 0, 0]])
-_LIFT = (3, 7)  # semitones from a verse up to its chorus
+_LIFT = (3.5, 7)  # semitones from a verse up to its chorus
 _TRIPLETS = 6.0  # log odds, times their share of the content's notes
+_LEEWAY = 0.2  # of a reach; bars that all met their traits exactly would have no contour
+_LED_BACK = 0.08  # log odds for each semitone of pitch and of drift
 _BUSIER = 0.5  # log odds of a note at each step, for a density of 1
 _WIDEST_PHRASE, _HEADROOM = 17, 6
 _SHUN = -6.0  # log odds against what is not quite ruled out
@@ -102,8 +104,9 @@ class Steering:
         density = 9 + 4 * np.log2(notes / usual)
         found = np.stack([profiles["height"], density, 1 + 10 * profiles["skips"]], -1)
         wanted = cues[:, None, Cue.REGISTER : Cue.STAYS]
-        asked = (wanted > 0) * np.where(self.plan.shapes[bar, :3], 1, 0.4) * (cues[:, None, Cue.REGISTER, None] > 0)
-        return np.asarray((np.abs(found - wanted) / _REACH.diagonal()[:3] * asked).sum(-1))
+        amounts = self.plan.shapes[bar, :3]
+        misses = np.abs(found - wanted) / _REACH.diagonal()[:3] - _LEEWAY
+        return np.asarray(misses.clip(0) @ np.where(amounts, 1, 0.4) * amounts.any())
 
     def leanings(self, bar: int) -> Leanings:
         plan, written, source = self.plan, self.drafts.bars, self.plan.sources[bar]
@@ -118,10 +121,22 @@ class Steering:
         return Leanings(
             BARRED / 2 * ~allowed + _BUSIER * density + self.triplets,
             BARRED / 2 * plods / max(phrase.span[-1] - bar, 1) ** 4,
-            _SHUN / 2 * self._beyond_compass(bar, so_far),
+            _SHUN / 2 * self._beyond_compass(bar, so_far) + self._lift(bar, phrase),
             self.outside_chord + _SHUN / 8 * plan.over_other_chords[bar],
             self._chord_leanings(bar, phrase, written),
         )
+
+    def _lift(self, bar: int, phrase: Phrase) -> Floats:
+        """A verse or chorus that has drifted from its register is led back, so that the chorus does lie higher."""
+        aimed = phrase.role in (Role.VERSE, Role.CHORUS) and phrase in self._phrase_traits
+        if not aimed or self.plan.shapes[bar, 0]:
+            return np.zeros(PITCHES)
+        register = self._phrase_traits[phrase][:, :1]
+        pitch = self.drafts.bars["pitch"][:, max(min(phrase.first_bar, bar - 1), 0) : bar].astype(np.int64)
+        sung = pitch > 0
+        drift = np.where(sung, pitch - register[..., None], 0).sum((1, 2)) / sung.sum((1, 2)).clip(1)
+        above = np.arange(PITCHES) - register
+        return np.asarray(-_LED_BACK * drift.clip(-3, 3)[:, None] * above.clip(-6, 6))
 
     def _beyond_compass(self, bar: int, phrase: Ints) -> Floats:
         """How far each pitch is from the bar that is followed; or else from the content, and from the phrase so far."""
@@ -131,7 +146,10 @@ class Steering:
         high = np.where(phrase > 0, phrase, PITCHES).min((1, 2), initial=PITCHES) + _WIDEST_PHRASE
         high = np.minimum(high, self.compass[1] + max(rise, 0))
         if source >= 0 and len(own := plan.content["pitch"][source][plan.content["pitch"][source] > 0]):
-            low[:], high[:] = int(own.min()) - _HEADROOM + rise, int(own.max()) + _HEADROOM + rise
+            # Notes that only bend to other chords find a chord tone within a step.
+            bends = plan.over_other_chords[bar] and plan.closeness[bar] == 1
+            room = WIDEST_STEP if bends else _HEADROOM
+            low[:], high[:] = int(own.min()) - room + rise, int(own.max()) + room + rise
         below, above = low[:, None] - pitch, pitch - high[:, None]
         beyond = np.maximum(below, above)
         return np.asarray(beyond.clip(0, 3) * (not plan.blend))
@@ -176,6 +194,6 @@ class Steering:
                 beyond = abs(lift - lift.clip(_LIFT[0], _LIFT[1]))
                 logits[0] = logits[0] + vae.tensor(BARRED * beyond)
             luck = vae.tensor(np.array([rng.uniform(1e-6, 1, (len(logits), 1)) for rng in self.rngs]))
-            drawn = [choice(x, luck[:, index], 0.2).cpu().numpy() for index, x in enumerate(logits)]
+            drawn = [choice(x, luck[:, index], 0.05).cpu().numpy() for index, x in enumerate(logits)]
             self._phrase_traits[phrase] = np.column_stack(drawn)
         return self._phrase_traits[phrase]

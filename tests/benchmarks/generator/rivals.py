@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 
 from melograft.engine.generation.graft import Graft, graft
-from melograft.engine.generation.plan.plan import ANY
 from melograft.engine.generation.tokens.transcript import transcribe
 from melograft.engine.generation.vae.trained import trained_vae
+from melograft.engine.generation.writing.layout import Layout
 from melograft.engine.generation.writing.writer import write
 from melograft.engine.music.take import Brief
 from tests.benchmarks.generator.measures import aligned, form, motif, tune_of
@@ -50,13 +51,14 @@ def swapped(baseline, cases):
     return swap
 
 
-def unranked(content, reference):
+def unranked(content, reference, closeness=0.9):
     """One draw a bar, from the content in its own order and with no rule for repeats: the network alone."""
     plan = Graft.of(trained_vae(), content, reference, Brief()).plan
     bars, sung = np.arange(len(plan.bars)), np.flatnonzero(plan.content["pitch"].any(1))
-    sources = np.where(plan.sources == ANY, sung[bars % len(sung)], plan.sources)
-    plan = replace(plan, outline=replace(plan.outline, repeats=bars), sources=sources, quotes=frozenset())
-    return tune_of(next(write(trained_vae(), plan, range(1, 2), draws=1))[2].bars)
+    outline = replace(plan.outline, repeats=bars)
+    plan = replace(plan, outline=outline, closeness=np.full(len(bars), closeness), quotes=frozenset())
+    with patch.object(Layout, "best", lambda _, bar, count: (np.full((1, 1, 2), sung[bar % len(sung)]), None)):
+        return tune_of(next(write(trained_vae(), plan, range(1, 2), draws=1))[2].bars)
 
 
 def laid_out(content, reference):

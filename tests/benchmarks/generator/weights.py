@@ -1,7 +1,7 @@
 """Fit the weights that choose among draws, on validation songs: python -m tests.benchmarks.generator.weights DATA
 
 Each weight in turn is tried larger and smaller, and a change is kept if it gains more than chance would. The weights
-for roles, shapes and a phrase's last note have no measure here, and stay as they are.
+for roles, shapes, bending and a phrase's last note have no measure here, and stay as they are.
 """
 
 import sys
@@ -18,7 +18,7 @@ from tests.benchmarks.generator.cases import pairs
 from tests.benchmarks.generator.measures import graft_scores
 
 PAIRS, LEAST_GAIN = 10, 0.008
-FITTED = [name for name in WEIGHTS._fields if name not in ("role", "shape", "hanging")]
+FITTED = [name for name in WEIGHTS._fields if name not in ("role", "shape", "hanging", "bend")]
 
 
 def jobs_of(data):

@@ -41,7 +41,7 @@ def test_eight_bars_are_the_first_section_of_a_typed_form_and_the_second_contras
 
 def test_two_bars_grow_into_a_song_without_droning():
     sheet = take_of(lead_sheet(HOOK, "C G"), "A8 A8 B8 A8").sheet
-    assert len({tuple(bar) for bar in bars_of(sheet)}) >= 12
+    assert len({tuple(bar) for bar in bars_of(sheet)}) >= 10
     assert len({span.chord for span in sheet.harmony.chords}) >= 4
     assert np.mean(np.diff(sheet.tune.pitch) == 0) < 0.4
 

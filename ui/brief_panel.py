@@ -27,6 +27,7 @@ from melograft.ui.panels.shape import ShapePanel
 from melograft.ui.panels.slots import ContentSlot, FormSlot
 from melograft.ui.session import Session
 from melograft.ui.widgets import KEYS, column, combo, control, label, push_button, row, slider
+from melograft.ui.wording import tip
 
 _METHODS = {
     Method.GRAFT: ("Graft", "Your material, in another form."),
@@ -109,11 +110,13 @@ class BriefPanel(QWidget):
         )
         column(
             *(row(*self.methods.values()), self.explanation, self.content, self.form, self._closeness, limits),
-            *(self.shape, self._lock_group, None, self.regenerate, self.generate),
+            *(self.shape, self._lock_group, None),
             spacing=8,
             margins=(12, 10, 12, 10),
             on=self,
         )
+
+        self.buttons = column(self.regenerate, self.generate, spacing=6, margins=(12, 4, 12, 10))
 
     def commit_text(self) -> bool:
         """Bring what is typed into the brief. False, with a message, if it cannot be read: takes must not ignore it."""
@@ -154,10 +157,22 @@ class BriefPanel(QWidget):
             f"Locked: {locked}."[:160] if locked else "Locks cover the selection, or with none, every bar."
         )
         self.generate.setText("Cancel" if self._jobs.generating else "Generate 4 takes")
-        self.generate.setToolTip("Esc" if self._jobs.generating else "G")
+        self.generate.setToolTip("Esc" if self._jobs.generating else tip(f"{self._recipe()} (G)"))
         self.generate.setEnabled(content is not None or self._jobs.generating)
         if project.brief != self._shown_brief:
             self._show_brief(project)
+
+    def _recipe(self) -> str:
+        document = self._session.document
+        project, content = document.project, document.content
+        if not content:
+            return "Open a song first"
+        name = project.name_of(content)
+        if project.method is Method.GRAFT:
+            return (
+                f"{name} in the form of {project.name_of(project.reference) if project.reference else 'a short song'}"
+            )
+        return f"{name}, varied" if project.method is Method.VARY else f"{name} over other chords"
 
     def _show_brief(self, project: Project) -> None:
         brief, before = project.brief, self._shown_brief or Brief()

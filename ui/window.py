@@ -201,10 +201,11 @@ class Window(QMainWindow):
         takes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
         self.brief = BriefPanel(self.session, self.jobs, self._form_actions, make)
-        side = QScrollArea(widgetResizable=True)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setWidget(self.brief)
+        controls = QScrollArea(widgetResizable=True)
+        controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        controls.setWidget(self.brief)
+        side = column(controls, self.brief.buttons)  # Generate stays in sight on a small screen
         side.setFixedWidth(_SIDE_WIDTH)
         across = QSplitter(childrenCollapsible=False, handleWidth=1)
         for widget in (library, column(self._stage, takes), side):

@@ -47,12 +47,15 @@ def turns_for(band: Band, lead: LeadSheet, own: bool) -> list[Turn]:
     groups = _grouped(phrases)
     roles = _roles(groups, lead)
     fullness = _fullness(band.sections)
+    last_sung = next((group for group in reversed(groups) if group[0].sung), None)
     before: Section | None = None
     has_drums = False
     for index, (group, role) in enumerate(zip(groups, roles, strict=True)):
         span, sung = range(group[0].first_bar, group[-1].span.stop), group[0].sung
         is_last_chorus = role == Role.CHORUS and role not in roles[index + 1 :]
         wanted = 1 if is_last_chorus else _FULLNESS[role] + _GROWTH * index / len(groups)
+        if sung and index and group is last_sung:  # a song that ends on a verse, as AABA does, still ends full
+            wanted = max(wanted, _FULLNESS[Role.CHORUS])
         options = [_looped(section.bars, len(span)) for section in band.sections]
         costs = [
             abs(full - wanted)

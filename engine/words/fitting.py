@@ -28,7 +28,7 @@ def fitted(song: Song, notes: Notes, syllables: Sequence[Syllable], *, near_tick
     waits = np.diff(notes.onset, prepend=notes.onset[0] - 8 * quarter).clip(1)
     slowness = np.log2(waits / np.median(waits))
     breath = (slowness / 2).clip(0, 1) * np.where(rests, 1, 0.8)
-    off_beat = (notes.onset + quarter // 8 - song.bar_lines[song.bar_of(notes)]) % quarter > quarter // 4
+    off_beat = (notes.onset + song.timeline.early_ticks - song.bar_lines[song.bar_of(notes)]) % quarter > quarter // 4
     repeated = np.diff(notes.pitch, prepend=-1) == 0
     held = _HELD + _REPEATED * repeated + _OFF_BEAT * off_beat + _SLOW * slowness.clip(-2, 1)
     held += _BREATH * breath + _REST * rests

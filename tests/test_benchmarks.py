@@ -240,3 +240,18 @@ def test_scores(shrunk, examples, tmp_path, capsys):
 def test_words(shrunk, data, capsys):
     shrunk("words", written_words=lambda *_: [["a", "way"]]).main(data, validation=False)
     assert has_figure(capsys.readouterr().out, "are laid on it")
+
+
+def test_band(data, shrunk, capsys):
+    shrunk("band", SONGS=2, STRIDE=1).main(data)
+    assert has_figure(capsys.readouterr().out, "A chord edit")
+
+
+def test_beats(data, shrunk, capsys):
+    shrunk("beats").main(data, "grids")
+    assert has_figure(capsys.readouterr().out, "Deciding takes")
+
+
+def test_reading_rules(data, shrunk, capsys):
+    shrunk("reading_rules", SONGS=slice(2)).main(data)
+    assert "pitched parts" in capsys.readouterr().out

@@ -38,8 +38,9 @@ class Theme:
 
     def of_part(self, index: int, strength: float = 0.2) -> QColor:
         """Faint by default, as notes behind the tune must be."""
-        faint, full = (QColor(colour).getRgbF() for colour in (self.ghost, self.phrases[-1 - index % PART_COLOURS]))
-        return QColor.fromRgbF(*(a + (b - a) * strength for a, b in zip(faint, full, strict=True)))
+        faint, full = QColor(self.ghost), QColor(self.phrases[-1 - index % PART_COLOURS])
+        channels = (faint.redF(), full.redF()), (faint.greenF(), full.greenF()), (faint.blueF(), full.blueF())
+        return QColor.fromRgbF(*(a + (b - a) * strength for a, b in channels))
 
     def of_phrase(self, label: str) -> QColor:
         sung = label[0].isupper()

@@ -62,7 +62,8 @@ def in_metre(song: Song, metre: Metre) -> Song:
 def with_bars_by_ear(song: Song, harmony: Harmony) -> Song:
     """Bars of three or four quarters, laid so that chord changes and long notes fall on their lines."""
     quarter, notes = song.ticks_per_quarter, harmonic_notes(song)
-    ticks, weights = notes.onset, np.minimum(notes.duration / quarter, 4.0) ** 2
+    ticks = notes.onset
+    weights: Floats = np.minimum(notes.duration / quarter, 4.0) ** 2
     if not harmony.proposed and len(harmony.chords) > 2:
         ticks, weights = _chord_changes(song, harmony)
     beats = (ticks + quarter // 2) // quarter

@@ -161,7 +161,7 @@ def _last_chord(lead: LeadSheet) -> int:
     """Where the band stops. A single section that does not close is left to loop."""
     if lead.last_chord is not None:
         return lead.last_chord
-    start, end = lead.grid.lines[-2:].tolist()
+    start, end = map(int, lead.grid.lines[-2:])
     if len(lead.form.phrases) - (not lead.form.phrases[0].sung) < 2 or not lead.harmony.chords:
         return end
     middle = start + round(lead.grid.split[-1] * lead.grid.step_ticks[-1])

@@ -48,8 +48,8 @@ class ChordMoves:
         # Only a short note may pass between the chord's tones, and not a semitone from the tune.
         passing = (ends - table[:, 0] < 2.2 * half) & ~self._grinds(options[:, 0], table[:, 0])
         goal, own = np.where(passing, options[:, 0], options[:, 1]), player.notes.pitch
-        lowest = min(own.min(), max(own.min() - _REACH, _LOWEST_BASS))
-        goal = folded(goal, lowest, min(max(own.max() + _REACH, lowest + 11), 127))
+        lowest = min(int(own.min()), max(int(own.min()) - _REACH, _LOWEST_BASS))
+        goal = folded(goal, lowest, min(max(int(own.max()) + _REACH, lowest + 11), 127))
         table[:, 2] = np.where(self.silent[stretch], -1, np.where(options[:, 1] == pitch, pitch, goal))
 
         struck = np.flatnonzero(is_first | (np.diff(table[:, 2], prepend=-2) != 0))

@@ -36,7 +36,7 @@ def _with_tune(lead: LeadSheet, sheet: Sheet, whole: bool) -> Sheet:
     tune = tune.replaced(id=np.where(is_new, song.next_id + np.cumsum(is_new) - 1, tune.id))
     nearest = old.id[np.searchsorted((old.onset[1:] + old.onset[:-1]) / 2, tune.onset)]
     owners = np.where(is_new, nearest, tune.id)
-    starts = np.append(tune.onset, max(song.end, tune.end.max()))
+    starts = np.append(tune.onset, max(song.end, int(tune.end.max())))
     rewritten = [(int(starts[run.start]), int(starts[run.stop])) for new, run in stretches(is_new) if new]
     changed = ~lead.same_tune
 

@@ -13,7 +13,7 @@ def second_voice(tune: Notes, harmony: Harmony, quarter: int, above: bool) -> No
     """On the chord, except where the tune passes quickly between its tones. With no room left, it sings in unison."""
     if not len(tune):
         return tune
-    reach = range(max(tune.pitch.min() - _BEYOND, 0), min(tune.pitch.max() + _BEYOND, 127) + 1)
+    reach = range(max(int(tune.pitch.min()) - _BEYOND, 0), min(int(tune.pitch.max()) + _BEYOND, 127) + 1)
 
     def pitch_for(note: Note) -> int:
         tick = note.onset + min(note.duration // 2, quarter // 2)  # a pushed note belongs to the next chord

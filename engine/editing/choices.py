@@ -44,9 +44,9 @@ def with_band(project: Project, source: Excerpt) -> Project:
     return with_brief(project, band=sheet, pattern=Pattern.AUTO)
 
 
-def with_shape(project: Project, section: str | None, **amounts: float) -> Project:
+def with_shape(project: Project, section: str | None, field: str, amount: float) -> Project:
     """Of every new bar, or of that section."""
-    brief = project.brief
+    brief, amounts = project.brief, {field: amount}
     if section is None:
         return with_brief(project, shape=brief.shape._replace(**amounts))
     shapes = dict(brief.section_shapes)

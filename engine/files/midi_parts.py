@@ -24,11 +24,11 @@ def read_parts(events: Events, track_names: dict[int, str]) -> tuple[tuple[Part,
     """The parts in file order, and notices of what was repaired."""
     quarter, voices = events.division, Voices(events, track_names)
     set_up = SetUp.of(events.metas, voices.first_onset)
-    kits, others = [], []
+    kits, others = list[Part](), list[Part]()
     for part in voices.parts():
         (kits if _declared(part, set_up, quarter) else others).append(part)
     others = players(others, voices, quarter)
-    pitched = []
+    pitched: list[Part] = []
     for part, drums in zip(others, are_drums(others, quarter), strict=True):
         (kits if drums and _declared(part, set_up, quarter) is None else pitched).append(part)
     pitched = with_keyswitches_apart([_shifted(part, set_up.shift(part.channel)) for part in pitched], quarter)

@@ -77,7 +77,7 @@ class Variation:
         transcript = transcribe(in_briefed_key(sheet, brief, chosen, locked))
         octave = 0 if locked else octave_for(transcript.notes.pitch[chosen[transcript.note_bars]], brief.pitch_range)
         shifts, bars, chart = transcript.shifts + octave * chosen, transcript.bars.copy(), transcript.chart
-        if not isinstance(brief.chords, ChordSource):
+        if isinstance(brief.chords, tuple):
             chart = typed_chart(brief.chords, transcript, chosen)
             bars["chords"] = list(map(chord_codes, chart, (shifts % 12).tolist(), strict=True))
         shapes = shapes_of(sheet.form, brief) * chosen[:, None]

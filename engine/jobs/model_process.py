@@ -96,7 +96,8 @@ class _FieldPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, type) or not is_dataclass(value):
             return NotImplemented
-        return partial(type(value), **{field.name: getattr(value, field.name) for field in fields(value)}), ()
+        kind: Any = type(value)
+        return partial(kind, **{field.name: getattr(value, field.name) for field in fields(value)}), ()
 
 
 def _call_all(listeners: list[Callable[[], None]]) -> None:

@@ -60,7 +60,7 @@ def serve(window: Connection) -> None:
     signal.signal(signal.SIGINT, on_interrupt)
     threading.Thread(target=listen, daemon=True).start()
     with suppress(ConnectionError):
-        while job := inbox.get():
+        while (job := inbox.get()) is not None:
             with suppress(_Cancelled):
                 for reply in _replies(job):
                     window.send(reply)

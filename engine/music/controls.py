@@ -114,4 +114,5 @@ def parameter(number: int, value: int) -> list[Control]:
 
 def in_force(ticks: Ints, values: NDArray[Any], when: Ints, at_first: int) -> NDArray[Any]:
     """The last of `values` that was set by each moment of `when`."""
-    return np.append(at_first, values)[np.searchsorted(ticks, when, "right")]
+    settings = np.append(at_first, values)[np.searchsorted(ticks, when, "right")]
+    return np.asarray(settings)

@@ -27,7 +27,8 @@ def semitones_off(notes: Notes, controls: Controls, own: NoteControls, mpe_range
     off = np.zeros(len(notes), np.int64)
     settings = controls.parameters()
     if tunings := [(at, x - 64) for at, number, x in settings if number == COARSE_TUNING and is_tuning(x)]:
-        off += in_force(*np.array(tunings).T, notes.onset, 0)
+        ticks, semitones = np.array(tunings).T
+        off += in_force(ticks, semitones, notes.onset, 0)
     is_bend = table[:, 1] == BEND
     if not len(own) and not (table[is_bend, 3] != _CENTRE).any():
         return off
@@ -35,7 +36,8 @@ def semitones_off(notes: Notes, controls: Controls, own: NoteControls, mpe_range
     ranges = [(at, x) for at, number, x in settings if number == BEND_RANGE and x <= WIDEST_BEND_RANGE]
     into = (notes.duration[:, None] * _POINTS).astype(np.int64)
     when = notes.onset[:, None] + into
-    reach = in_force(*np.array(ranges, np.int64).reshape(-1, 2).T, when, USUAL_BEND_RANGE)
+    ticks, semitones = np.array(ranges, np.int64).reshape(-1, 2).T
+    reach = in_force(ticks, semitones, when, USUAL_BEND_RANGE)
     moves = table[is_bend | (table[:, 1] == CONTROLLER) & (table[:, 2] == RESET_CONTROLLERS)]
     bent = in_force(moves[:, 0], wheel(moves) * (moves[:, 1] == BEND), when, 0) * reach
     if len(own):

@@ -1,5 +1,6 @@
 """Written bars as MusicXML. A note's id holds its tick and a bar's its number in the song, for following a page."""
 
+from collections.abc import Mapping
 from itertools import count
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -65,7 +66,7 @@ def _add(parent: Element, tag: str, text: object, /, **attributes: str) -> Eleme
     return element
 
 
-def _add_each(parent: Element, tag: str, children: dict[str, object]) -> Element:
+def _add_each(parent: Element, tag: str, children: Mapping[str, object]) -> Element:
     element = SubElement(parent, tag)
     for name, text in children.items():
         if text is not None:

@@ -46,4 +46,5 @@ def pdf_of(copy: Copy, paper: Paper) -> bytes:
     song = {"title": copy.title, "tempo": copy.tempo, "lines": lines, "typeface": TYPEFACE}
     page = {"width": width, "height": height, "margin": _MARGIN}
     layout = (RESOURCES / "lead_sheet.typ").read_bytes()
-    return typst.compile(layout, font_paths=[str(RESOURCES / "fonts")], sys_inputs={"song": json.dumps(song | page)})
+    fonts = typst.Fonts(font_paths=[str(RESOURCES / "fonts")])
+    return typst.compile(layout, font_paths=fonts, sys_inputs={"song": json.dumps(song | page)})

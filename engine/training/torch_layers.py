@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from melograft.engine.analysis.timing.beat_network import OnsetFeatures
 from melograft.engine.melody.features.line_features import LineFeatures
 from melograft.engine.melody.features.note_features import NoteFeatures
 from melograft.engine.melody.features.part_features import PartFeatures
@@ -58,7 +59,7 @@ class TorchLayers[Sizes](nn.Module):
         return torch.cat([self.tensor(x).to(xs[0].dtype) for x in xs], 1)
 
     def take(self, x: Tensor, rows: Ints) -> Tensor:
-        taken: Tensor = _Take.apply(x, self.tensor(rows).flatten())  # type: ignore[no-untyped-call]
+        taken: Tensor = _Take.apply(x, self.tensor(rows).flatten())
         return taken.view(*rows.shape, -1)
 
     def total(self, x: Tensor, group: Ints) -> Tensor:
@@ -68,7 +69,7 @@ class TorchLayers[Sizes](nn.Module):
         return (x * y).sum(axis)
 
 
-def note_loss[Features: (PartFeatures, LineFeatures, NoteFeatures)](
+def note_loss[Features: (PartFeatures, LineFeatures, NoteFeatures, OnsetFeatures)](
     net: TorchLayers[Any], score: Callable[..., Tensor], batch: tuple[Features, Array]
 ) -> Tensor:
     """For a network that answers yes or no for each note. The batch's filler has no answers."""
@@ -88,7 +89,7 @@ def with_gaps(measures: Floats, share: float, rng: Generator) -> Floats:
     return measures * ((rng.random(measures.shape[1]) > share) / np.float32(1 - share))
 
 
-def batched[Features: (PartFeatures, LineFeatures, NoteFeatures)](examples: list[Features]) -> Features:
+def batched[Features: (PartFeatures, LineFeatures, NoteFeatures, OnsetFeatures)](examples: list[Features]) -> Features:
     """The examples as one, and after them a filler that rounds the rows up to a multiple of `ROW_MULTIPLE`."""
     spare = ROW_MULTIPLE - sum(len(features[0]) for features in examples) % ROW_MULTIPLE
 

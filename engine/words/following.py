@@ -34,7 +34,8 @@ def owners(words: Words, tune: Notes) -> list[int]:
     """The id of each syllable's note. Where a note was moved onto another, their syllables run from the top down."""
     ids = np.append(words.notes.id, NO_NOTE)[words.places]
     for index in np.flatnonzero((np.diff(words.ticks) == 0) & (ids[1:] == NO_NOTE)) + 1:
-        struck = tune.starting_in(words.ticks[index], words.ticks[index] + 1).id[::-1]
+        tick = int(words.ticks[index])
+        struck = tune.starting_in(tick, tick + 1).id[::-1]
         place = index - np.searchsorted(words.ticks, words.ticks[index])
         ids[index] = struck[place] if place < len(struck) else NO_NOTE
     return list(ids.tolist())

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from melograft.engine.jobs import work
@@ -61,7 +61,9 @@ class ViewCommands(Commands):
         self.attention = self.command(
             "Attention Matrices", self._ask_for_attention, needs=Needs.READ_PIECE, picture="matrix"
         )
-        self.numerals = always("Chords as Roman Numerals", lambda: self._show_numerals(self.numerals.isChecked()))
+        self.numerals: QAction = always(
+            "Chords as Roman Numerals", lambda: self._show_numerals(self.numerals.isChecked())
+        )
         self.numerals.setCheckable(True)
         self.numerals.setChecked(settings.value("chord names") == "numerals")
         editor.chords.show_numerals(self.numerals.isChecked())

@@ -43,7 +43,8 @@ class Page:
         """Within a bar that spans `ticks`, passing each note as it sounds."""
         _, box = self._bars[bar]
         places = [*(box.notes or [(ticks[0], box.left)]), (ticks[1], box.right)]
-        return float(np.interp(tick, *zip(*places, strict=True))) * SCALE
+        times, xs = zip(*places, strict=True)
+        return float(np.interp(tick, times, xs)) * SCALE
 
     def is_drawn(self, row: int) -> bool:
         return row in self._pictures

@@ -41,7 +41,8 @@ class TransportBar(QToolBar):
         ]
 
         self.addActions([self.play, self.stop, self.loop, self.click])
-        self.counter = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, toolTip="Bar and beat, and time from the start")
+        self.counter = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.counter.setToolTip("Bar and beat, and time from the start")
         self.counter.setAccessibleName("Position")
         self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance("000.0   00:00") + 4)
         self.addWidget(self.counter)

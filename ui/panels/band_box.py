@@ -17,7 +17,8 @@ _NAMES = {pattern: pattern.capitalize() for pattern in Pattern} | {Pattern.AUTO:
 
 class BandBox(QComboBox):
     def __init__(self, session: Session) -> None:
-        super().__init__(maxVisibleItems=24, acceptDrops=True)
+        super().__init__(maxVisibleItems=24)
+        self.setAcceptDrops(True)
         control(self, "Band", "A built-in band, or drop a song here to borrow its band")
         self.setItemDelegate(QStyledItemDelegate(self))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

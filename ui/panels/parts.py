@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from melograft.engine.editing import corrections
 from melograft.engine.editing import parts as edits
 from melograft.engine.editing.strips import with_strip
-from melograft.engine.files.midi_in import printable
+from melograft.engine.files.text import printable
 from melograft.engine.jobs import work
 from melograft.engine.jobs.queue import JobQueue
 from melograft.engine.music.instruments import INSTRUMENTS, part_name, part_names

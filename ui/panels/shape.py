@@ -26,7 +26,9 @@ class ShapePanel(QWidget):
             field: slider(f"{less} or {more}".capitalize(), f"{less} or {more}".capitalize(), _NOTCHES)
             for field, (less, more) in SHAPE_WORDS.items()
         }
-        grid = QGridLayout(self, horizontalSpacing=6, verticalSpacing=3)
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(6)
+        grid.setVerticalSpacing(3)
         grid.setContentsMargins(0, 0, 0, 0)
         self._rows: dict[str, list[QWidget]] = {"hook": [label("Hook in", "dim"), self.hook]}
         self._rows["section"] = [label("Shape", "dim"), self.section]
@@ -52,7 +54,7 @@ class ShapePanel(QWidget):
 
     def _change(self, field: str, notch: int) -> None:
         section = self._named(self.section.currentIndex())
-        self._session.apply("Shape", partial(choices.with_shape, section=section, **{field: notch / _NOTCHES}))
+        self._session.apply("Shape", partial(choices.with_shape, section=section, field=field, amount=notch / _NOTCHES))
 
     def _refresh(self) -> None:
         project = self._session.document.project

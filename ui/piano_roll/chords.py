@@ -108,9 +108,7 @@ class ChordLane(Lane):
         menu.addAction("Play instead").setEnabled(False)
         for chord in chords.suiting(piece.sheet, start, end):
             rechord = partial(corrections.with_chords, start=start, end=end, chords=(chord,))
-            play = self.session.on_answer(
-                "Change chord", lambda piece, _, rechord=rechord: chords.played(piece, rechord)
-            )
+            play = self.session.on_answer("Change chord", partial(_played, rechord))
             action = menu.addAction(f"{chord.symbol(key)}\t{chord.numeral(key)}", partial(play, ""))
             action.hovered.connect(partial(self._sound, chord))
         menu.popup(self.mapToGlobal(QPoint(max(int(self.view.x(start)), GUTTER), self.height())))
@@ -135,6 +133,10 @@ class ChordLane(Lane):
         index = bisect_left(spans, tick, key=lambda span: span.start)
         edges = [edge for span in spans[max(index - 1, 0) : index + 1] for edge in span[:2]]
         return next((edge for edge in edges if abs(self.view.x(edge) - point.x()) < REACH), None)
+
+
+def _played(rechord: Callable[[Piece], Piece], piece: Piece, _: str) -> Piece:
+    return chords.played(piece, rechord)
 
 
 def _edited(piece: Piece, rechord: Callable[[Piece], Piece]) -> Piece:

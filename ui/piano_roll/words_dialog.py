@@ -46,7 +46,8 @@ class WordsDialog(QDialog):
         column(label(_SIGNS, "dim", wrap=True), self.text, self.summary, foot, spacing=8, margins=(12,) * 4, on=self)
         self.resize(640, 420)
 
-        self._pause = QTimer(self, singleShot=True, interval=120, timeout=self._count)
+        self._pause = QTimer(self, singleShot=True, interval=120)
+        self._pause.timeout.connect(self._count)
         self.text.textChanged.connect(self._pause.start)
         self.english.toggled.connect(self._count)
         buttons.accepted.connect(self._lay)

@@ -11,7 +11,7 @@ import numpy as np
 from melograft.engine.analysis.form.band_cues import CRASHES, TOMS
 from melograft.engine.music.form import Form, Relation
 from melograft.engine.music.harmony import Harmony
-from melograft.engine.music.notes import Floats, Ints, Notes
+from melograft.engine.music.notes import Flags, Floats, Ints, Notes
 from melograft.engine.music.song import CHORDS_NAME, Song
 
 _MOST_BEATS = 100_000  # a longer file's chords are sampled more thinly, which bounds the memory
@@ -66,14 +66,14 @@ class _Phrases:
             np.maximum.accumulate(self.starts - pickups)[1:], ticks + self.song.timeline.early_ticks, "right"
         )
 
-    def total(self, phrase: Ints, values: Floats | Ints | None = None) -> Floats:
+    def total(self, phrase: Ints, values: Floats | Ints | Flags | None = None) -> Floats:
         return np.bincount(phrase, values, len(self.sung))[self.sung].astype(float)
 
-    def mean(self, phrase: Ints, values: Floats | Ints) -> Floats:
+    def mean(self, phrase: Ints, values: Floats | Ints | Flags) -> Floats:
         """A phrase with no values gets the song's mean."""
         return (self.total(phrase, values) + 0.01 * values.sum() / max(len(values), 1)) / (self.total(phrase) + 0.01)
 
-    def rate(self, phrase: Ints, values: Floats | Ints | None = None) -> Floats:
+    def rate(self, phrase: Ints, values: Floats | Ints | Flags | None = None) -> Floats:
         """How many there are in a quarter, on a log scale that starts from 0."""
         return np.log1p(4 * self.total(phrase, values) / self.quarters)
 
@@ -106,7 +106,7 @@ def _place(form: Form, letter: Ints) -> list[Floats]:
         np.log1p(lengths.cumsum() - lengths)[sung] / 2 - 1,
         np.full(len(bars), np.log(bars.sum() / 64)),
         np.log2(bars / 6),
-        bars % 4 == 0,
+        (bars % 4 == 0).astype(float),
         np.log1p(silent[:-1]) / 2,
         np.log1p(silent[1:]) / 2,
         np.log1p(letter),

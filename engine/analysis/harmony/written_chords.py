@@ -115,7 +115,7 @@ def _leaves_the_bass(notes: Notes, chords: list[ChordSpan], band: Notes, quarter
     under = below < lowest
     other = under & ((below - lowest) % 12 != 0)
     tolerated = 0.4 if lowest.max() <= HIGHEST_BASS else 0.1
-    return bool(under.sum() >= min(changes.sum(), _CHANGES_HEARD) / 3 and other.sum() > tolerated * under.sum())
+    return bool(under.sum() >= min(int(changes.sum()), _CHANGES_HEARD) / 3 and other.sum() > tolerated * under.sum())
 
 
 def _held(chords: list[ChordSpan], song: Song) -> tuple[ChordSpan, ...]:

@@ -90,8 +90,8 @@ def best_reading(heard: Heard, metre: Metre, rhythm: Rhythm, usual: float, sprea
     _, gap, place, period, freedom = np.array(path[::-1], float).T
     kept = np.append(True, gap[1:] > 0)
     beats, in_bar = np.rint(12 * gap).cumsum() / 12, beats_at(place.astype(np.int64), metre)
-    columns = heard.seconds, beats, in_bar, period, freedom.astype(np.int64)
-    return Reading(float(score.max()), *(column[kept] for column in columns))
+    seconds, beats, in_bar, period = (column[kept] for column in (heard.seconds, beats, in_bar, period))
+    return Reading(float(score.max()), seconds, beats, in_bar, period, freedom[kept].astype(np.int64))
 
 
 def _step(beam: _Beam, freedom: Ints) -> Floats:

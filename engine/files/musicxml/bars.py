@@ -52,7 +52,7 @@ def bars_of(part: Element) -> list[Bar]:
     score, sources = tidied(part)
     if not (toolkit := loaded(ElementTree.tostring(score, "unicode"), breaks="none", expandNever=True)):
         raise UnreadableScore("its notation is damaged")
-    starts, ends, tempos = {}, {}, {}
+    starts, ends, tempos = dict[str, int](), dict[str, int](), dict[int, float]()
     for moment in toolkit.renderToTimemap({"includeMeasures": True, "includeRests": True}):
         tick = round(moment["qstamp"] * QUARTER)
         starts |= dict.fromkeys([*moment.get("on", ()), moment.get("measureOn")], tick)
@@ -116,7 +116,7 @@ def _pitch(note: Element) -> int | None:
 
 
 def _verses(note: Element) -> dict[int, Syllable]:
-    verses = {}
+    verses: dict[int, Syllable] = {}
     for verse in note.iterfind("verse"):
         syllables = verse.findall("syl")
         if text := " ".join(syllable.text or "" for syllable in syllables).strip():

@@ -15,9 +15,11 @@ from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.qualities import MAJOR_SCALE, intervals_of
 
 # Each quality's richer forms, of which the first that the scale has is taken.
-_SEVENTHS = {"maj": ("maj7", "7"), "min": ("min7",), "dim": ("hdim7",), "sus4": ("sus4(b7)",)}
-_NINTHS = {"maj7": ("maj9",), "7": ("9",), "min7": ("min9",)}
-_ADDED_NINTHS = {"maj": ("maj(9)",), "min": ("min(9)",)}
+type _Richer = dict[str, tuple[str, ...]]
+
+_SEVENTHS: _Richer = {"maj": ("maj7", "7"), "min": ("min7",), "dim": ("hdim7",), "sus4": ("sus4(b7)",)}
+_NINTHS: _Richer = {"maj7": ("maj9",), "7": ("9",), "min7": ("min9",)}
+_ADDED_NINTHS: _Richer = {"maj": ("maj(9)",), "min": ("min(9)",)}
 _TRIADS = ("maj", "min", "dim", "sus4")
 _NAMES = {chord_code(chord): chord for chord in NAMED_CHORDS}
 
@@ -61,10 +63,10 @@ def recoloured(chart: Sequence[BarChords], amounts: Floats, shifts: Ints, rng: n
 
 
 def _some(chords: Sequence[Chord], share: float, rng: np.random.Generator) -> list[Chord]:
-    return [chords[index] for index in rng.permutation(len(chords))[: int(np.ceil(share * len(chords)))]]
+    return [chords[index] for index in rng.permutation(len(chords)).tolist()[: int(np.ceil(share * len(chords)))]]
 
 
-def _richer(chord: Chord, forms: dict[str, tuple[str, ...]]) -> Chord:
+def _richer(chord: Chord, forms: _Richer) -> Chord:
     """In C major or A minor."""
     options = (replace(chord, quality=quality) for quality in forms.get(chord.quality, ()))
     dominant = chord.quality == "maj" and not chord.tones <= set(MAJOR_SCALE) and chord.root in MAJOR_SCALE

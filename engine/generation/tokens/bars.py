@@ -60,7 +60,7 @@ def chord_codes(chords: BarChords, shift: int) -> tuple[int, ...]:
 
 
 def tonic(bars: Bars) -> Ints:
-    return np.where(bars["minor"], 9, 0)
+    return np.asarray(np.where(bars["minor"], 9, 0))
 
 
 def second_half(bars: Bars) -> NDArray[np.bool_]:

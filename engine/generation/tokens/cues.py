@@ -56,7 +56,7 @@ class Cadence(IntEnum):
     FULL = 2  # the bar comes to rest on the tonic, over the tonic chord
 
 
-CUE_SIZES = (STEPS + 1, 2, 2, len(Role) + 1, 6, 17, 17, 2, 2, 2, 4, 4, 3, 2, PITCHES, 17, 12, 10, 6)
+CUE_SIZES: tuple[int, ...] = (STEPS + 1, 2, 2, len(Role) + 1, 6, 17, 17, 2, 2, 2, 4, 4, 3, 2, PITCHES, 17, 12, 10, 6)
 PLACE, WANTS = slice(0, Cue.SUNG), slice(Cue.SUNG, Cue.SPLIT)
 TRAITS = slice(Cue.REGISTER, Cue.SPLIT)
 
@@ -91,7 +91,8 @@ def cadences(bars: Bars) -> Ints:
     rests = (last >= 0) & (bars["steps"] + tokens.waits(bars) - last >= PAUSE * bars["steps"])
     chord = bars["chords"][:, -1].astype(np.int64)
     at_home = (tokens.pitch_at(bars, last) % 12 == tonic) & (chord >> 12 == tonic) & (chord > 0)
-    return np.where(rests & at_home, Cadence.FULL, Cadence.NONE)
+    found: Ints = np.where(rests & at_home, Cadence.FULL, Cadence.NONE)
+    return found
 
 
 def traits(bars: Bars, stretch: Ints) -> Ints:
@@ -106,7 +107,8 @@ def traits(bars: Bars, stretch: Ints) -> Ints:
 
     def share(which: Ints, these: np.ndarray, among: np.ndarray, grades: int) -> np.ndarray:
         size = total(which, among)
-        return (1 + np.rint(grades * total(which, these & among) / np.maximum(size, 1))) * (size > 0)
+        graded = 1 + np.rint(grades * total(which, these & among) / size.clip(1))
+        return np.asarray(graded * (size > 0))
 
     notes = total(where)
     beats = total(stretch, bars["steps"] * bars["pitch"].any(1)) / BEAT

@@ -60,7 +60,8 @@ def pasts_of(notes: Tensor, steps: Tensor, before: Tensor) -> Tensor:
     order = (~sung).flatten(1).to(torch.uint8).argsort(dim=1, stable=True)
     stream = torch.cat([before, timed.take_along_dim(order[..., None], 1)], 1)
     heard = F.pad(sung, (1, 0)).flatten(1).cumsum(1)
-    pasts = stream.unfold(1, 3, 1).take_along_dim(heard[..., None, None], 1).mT.unflatten(1, (steps.shape[1], -1))
+    windows = stream.unfold(1, 3, 1).take_along_dim(heard[..., None, None], 1).mT
+    pasts = torch.unflatten(windows, 1, (steps.shape[1], -1))
     return pasts - F.pad(lines[..., None, None, None], (0, 1))
 
 
@@ -205,5 +206,6 @@ class Decoder(nn.Module):
 
 def recall_of(keys: Tensor, values: Tensor, allowed: Tensor) -> Recall:
     """From (tunes, bars, notes, size), and (tunes, queries, bars, notes). A blank entry recalls nothing."""
-    keys, values = (F.pad(x.flatten(1, 2), (0, 0, 1, 0)).unflatten(-1, (2, -1)).transpose(1, 2) for x in (keys, values))
+    padded = (F.pad(x.flatten(1, 2), (0, 0, 1, 0)) for x in (keys, values))
+    keys, values = (torch.unflatten(x, -1, (2, -1)).transpose(1, 2) for x in padded)
     return Recall(keys, values, F.pad(allowed.flatten(2), (1, 0), value=True)[:, None])

@@ -99,7 +99,7 @@ class Encoder(nn.Module):
         scale = self.log_scale.exp().view(KINSHIPS, 1, -1)
         ours, theirs = (codes.flatten(2, 3).transpose(1, 2) * scale for codes in (these, those))
         distances = ours.square().sum(-1)[..., None] + theirs.square().sum(-1)[..., None, :] - 2 * ours @ theirs.mT
-        return (-distances.clamp(min=0)).exp().permute(0, 2, 3, 1).unflatten(-1, (PARTS, len(Aspect)))
+        return torch.unflatten((-distances.clamp(min=0)).exp().permute(0, 2, 3, 1), -1, (PARTS, len(Aspect)))
 
     def read(self, notes: Tensor, codes: Tensor, chords: Tensor, split: Tensor, pitch_before: Tensor) -> Reading:
         step, pitch, length = notes.unbind(-1)

@@ -55,7 +55,7 @@ class Planner(nn.Module):
         weights = [2 * halves / halves.sum(-1, keepdim=True).clamp(min=1)]
         weights += [halves * x[..., None, :] for x in (starts, 2 * first_beat)]
         tune: Tensor = self.tune(F.pad((torch.cat(weights, -2) @ classes).flatten(-2), (0, 1), value=1))
-        return tune.unflatten(-1, (2, -1))
+        return torch.unflatten(tune, -1, (2, -1))
 
     def chord(self, plan: BarPlan, half: int, before: Tensor, tune: Tensor | None = None) -> Tensor:
         """Logits for a half's chord. It can lean to the chord before it, and to either source's."""

@@ -55,7 +55,7 @@ class Leanings(NamedTuple):
 
     @classmethod
     def none(cls, takes: int) -> Leanings:
-        return cls(*map(np.zeros, (STEPS, takes, (takes, PITCHES), PITCHES, (takes, 2, len(NAMED_CODES)))))
+        return cls(*map(np.zeros, ([STEPS], [takes], [takes, PITCHES], [PITCHES], [takes, 2, len(NAMED_CODES)])))
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Sampler:
     def _content(self, request: Request, late: Tensor) -> Source:
         pointers, levels = (self.vae.tensor(x).flatten(0, 1)[None] for x in request.content)
         return Source(
-            *(x[0].unflatten(0, (len(self.rngs), -1)) for x in source_of(self.content, pointers, levels, late))
+            *(torch.unflatten(x[0], 0, (len(self.rngs), -1)) for x in source_of(self.content, pointers, levels, late))
         )
 
     def _attention(

@@ -5,7 +5,7 @@ Form and closeness are kinships between the encoder's codes. Arrays are shaped (
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -46,7 +46,8 @@ class Options(NamedTuple):
 
 def pausing(gaps: Floats) -> Floats:
     """How much of a pause each wait is, from 0 to 1."""
-    return 0.7 * (gaps >= PAUSE) + 0.3 * np.minimum(gaps, 1)
+    shares: Floats = 0.7 * (gaps >= PAUSE) + 0.3 * gaps.clip(max=1)
+    return shares
 
 
 def _paired(kinships: Tensor, these: Tensor, those: Tensor) -> Floats:
@@ -116,8 +117,9 @@ class Sketch:
         places, takes = self.plan.places[bar], np.arange(len(chosen))
         if self.form:
             self.form.put(places, options.to_take[takes, :, chosen], trust)
-        offered = options.profiles, options.to_stock, *options.coded
-        for whole, part in zip((self.profiles, self.to_stock, *self.take_codes), offered, strict=True):
+        offered: list[Any] = [options.profiles, options.to_stock, *options.coded]
+        wholes: list[Any] = [self.profiles, self.to_stock, *self.take_codes]
+        for whole, part in zip(wholes, offered, strict=True):
             whole[:, places] = part[takes % len(part), chosen][:, None]
         self.present[places] = True
 

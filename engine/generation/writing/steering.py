@@ -96,7 +96,7 @@ class Steering:
             cues[:, Cue.REGISTER] = self._drawn_traits(bar, phrase)[:, 0]
         if source == NONE and self.overall[-1] > 2:  # half or more of the content's chords are rich
             cues[:, Cue.RICHNESS] = self.overall[-1]
-        return cues
+        return np.asarray(cues)
 
     def misses(self, bar: int, cues: Ints, profiles: Profiles) -> Floats:
         """How far each option is from the traits that were asked for, in units of a shape's reach."""

@@ -146,14 +146,14 @@ class Writer:
         plan, takes, places = self.plan, np.arange(len(self.rngs)), self.plan.places[bar]
         costs = self.sketch.costs(bar, offer.options) + offer.handicaps
         chosen = costs.argmin(1)
-        for take in takes if plan.quotes else ():
+        for take in range(len(takes)) if plan.quotes else ():
             order = (index for index in np.argsort(costs[take]) if offer.handicaps[take, index] < _BARRED / 20)
             chosen[take] = next((i for i in order if not self._quotes(take, bar, offer.bars[take, i])), chosen[take])
         best = offer.bars[takes, chosen]
         if not plan.limits[bar].closing.all():  # the last note is held, unless it is locked
             best["length"][takes, tokens.last_step(best)] *= plan.limits[bar].needed[tokens.last_step(best)]
         self.sketch.put(bar, offer.options, chosen)
-        self.drafts.put(places, best, offer.options.coded.codes[takes, chosen, None], plan.keeps_chords[places])
+        self.drafts.put(places, best, offer.options.coded.codes[takes, chosen][:, None], plan.keeps_chords[places])
         self.notes_known[places] = self.chords_known[places] = True
 
     def _quotes(self, take: int, bar: int, written: Bars) -> bool:

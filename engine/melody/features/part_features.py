@@ -8,7 +8,7 @@ from melograft.engine.melody.features.cells import STEPS, Cells
 from melograft.engine.melody.features.controllers import controller_features
 from melograft.engine.melody.features.lines import changes, count_alike
 from melograft.engine.melody.features.strikes import Numbers, Strikes
-from melograft.engine.music.notes import Floats, Ints
+from melograft.engine.music.notes import Flags, Floats, Ints
 
 _WINDOW = np.array([-4, -2, -1, 0, 1, 2, 4])
 _RANDOM_STRIDES = np.array([0.6180339887, 0.4142135624])  # irrational, so the links scatter but never vary
@@ -197,13 +197,13 @@ def _outline(strikes: Strikes, first_cell: Ints) -> Floats:
         (highest - lowest) / 24,
         (lowest - 54) / 12,
         np.full(count, np.log2(strikes.bpm / 110)),
-        np.full(count, np.log(min(frames, 300)) - 4),
+        np.full(count, np.log(min(int(frames), 300)) - 4),
         np.full(count, np.log(min(count, 24)) - 2),
     ]
     return np.array(columns).T
 
 
-def _instruments(cells: Cells) -> Floats:
+def _instruments(cells: Cells) -> Flags:
     """The General MIDI program and its family, one-hot."""
     program = np.array([[cells.song.parts[index].program] for index in cells.parts])
     return np.concatenate([program == np.arange(128), program // 8 == np.arange(16)], 1)

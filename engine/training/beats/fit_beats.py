@@ -41,7 +41,7 @@ def beat_examples(scores: list[Score], count: int) -> list[BeatExample]:
     pools = [[score for score in scores if score.collection == collection] for collection in _SHARES]
     while len(examples) < count:
         pool, short = pools[rng.choice(len(pools), p=list(_SHARES.values()))], rng.random() < 0.6
-        bars, tune_alone = (rng.choice([2, 4, 4, 8]), 0.7) if short else (14, 0.25)
+        bars, tune_alone = (int(rng.choice([2, 4, 4, 8])), 0.7) if short else (14, 0.25)
         score = arranged(pool[rng.integers(len(pool))], rng, bars, tune_alone).only(slice(_MOST_NOTES))
         free = not short and rng.random() < 0.5
         pace = score.beat_seconds * np.exp(rng.normal(0, 0.22 if free else 0.07))

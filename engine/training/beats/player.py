@@ -51,9 +51,9 @@ def _as_piano_piece(score: Score, rng: Generator) -> Score:
         return score
     span = 2 if rng.random() < 0.3 and beats_in(score.metre) == 4 else beats_in(score.metre)
     a_beat = rng.choice([3, 3, 6] if score.metre.compound else [1, 2, 2, 3, 4, 4])
-    figure = rng.random((a_beat * (span if a_beat < 3 or rng.random() < 0.5 else 1), 4))  # (step, chord note)
-    figure[:, 0] = 0
-    figure = (figure == figure.max(1, keepdims=True)) | (figure > rng.choice([0.01, 1, 1]))
+    chances = rng.random((a_beat * (span if a_beat < 3 or rng.random() < 0.5 else 1), 4))  # (step, chord note)
+    chances[:, 0] = 0
+    figure = (chances == chances.max(1, keepdims=True)) | (chances > rng.choice([0.01, 1, 1]))
     figure[0] = (True, *figure[0, 1:] * (rng.random() < 0.3))
     step, key = np.nonzero(np.resize(figure, (a_beat * span, 4)))
     start, end, pitch, velocity = score.notes.T

@@ -47,7 +47,7 @@ def lead_sheets(data: Path, split: Split = "train") -> Iterator[KnownHarmony]:
     for folder, _, held_out in song_files(data, "pop909-phrases", split):
         pitches, sixteenths = np.loadtxt(folder / "melody.txt", np.int64, ndmin=2).T
         rows = zip(120 * (np.cumsum(sixteenths) - sixteenths), 120 * sixteenths, pitches, strict=True)
-        tune = Notes([Note(*row) for row in rows if row[1] and row[2]])
+        tune = Notes([Note(int(onset), int(ticks), int(pitch)) for onset, ticks, pitch in rows if ticks and pitch])
         blocks, tick = [], 0
         for tones, bass, beats in re.findall(r"\[(.*)\] (\S+) (\d+)", (folder / "finalized_chord.txt").read_text()):
             if tones:

@@ -19,8 +19,8 @@ def overlap(vae: Vae, notes: Tensor, cues: Tensor) -> Tensor:
     """
     split, step = cues[..., Cue.SPLIT], torch.arange(int(cues[..., Cue.STEPS].max()), device=notes.device)
     tracks = vae.encoder.read(notes, notes, notes, split, torch.zeros_like(split)).tracks
-    held, moves, starts = vae.decoder.rolls.rows[tracks[..., : len(step), 0]].split(
-        [PITCHES, ROLL - PITCHES - 1, 1], -1
+    held, moves, starts = torch.split(
+        vae.decoder.rolls.rows[tracks[..., : len(step), 0]], [PITCHES, ROLL - PITCHES - 1, 1], -1
     )
     turns = moves @ vae.decoder.same_turn.rows
     contour = torch.cat([0.35**0.5 * moves, 0.65**0.5 * F.normalize(turns, dim=-1)], -1)

@@ -152,7 +152,7 @@ def _wanted(batch: Batch, cued: bool) -> Tensor:
         cues[..., cue] *= breaths ^ _chance(0.15 * cued, bar)
     for cue in (Cue.SUNG, Cue.CADENCE):
         cues[..., cue] *= _chance(0.5 * cued, bar)
-    return cues
+    return torch.as_tensor(cues)
 
 
 def _content(both: Reading, kinships: Tensor, lesson: Tensor, late: Tensor) -> Source:

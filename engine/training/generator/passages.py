@@ -100,7 +100,7 @@ def _blurred(bars: Bars, others: Bars, rng: np.random.Generator) -> Bars:
     retimed = tokens.with_notes(bars, others)
     retimed["pitch"] = held * (retimed["pitch"] > 0)
     swap = rng.random(len(bars)) < 0.35
-    blurred = np.where(swap, retimed, bars)
+    blurred: Bars = np.where(swap, retimed, bars)
     share = rng.random((len(bars), 1)) * np.where(swap, 0.2, 0.6)[:, None]
     nudges = rng.choice([-1, 1], held.shape) * (rng.random(held.shape) < share)
     shift = rng.choice([-2, -1, 1, 2], (len(bars), 1)) * (rng.random((len(bars), 1)) < 0.15)

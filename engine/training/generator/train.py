@@ -45,7 +45,7 @@ def trained(
 
 def scores(vae: Vae, batch: Batch) -> dict[str, float]:
     """Nats a bar: each term where the network invents, and then the notes' in other lessons."""
-    found = {}
+    found: dict[str, float] = {}
     for lesson in (Lesson.INVENT, Lesson.UNAIDED, Lesson.FORM, Lesson.REBUILD):
         terms = losses(vae, batch, torch.full_like(batch.weight, lesson, dtype=torch.int64), cued=False)
         if lesson == Lesson.INVENT:

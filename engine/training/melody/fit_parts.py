@@ -54,7 +54,7 @@ def part_example(song: Song, known: KnownMelody) -> PartExample:
         features,
         np.bincount(cells.part, in_cell) / max(in_cell.sum(), 1),
         in_cell / np.maximum(in_frame, 1)[features.frame],
-        weight / max(weight.sum(), 16),
+        weight / max(float(weight.sum()), 16),
         np.array([doubt]),
         np.full(len(weight), doubt),
     )
@@ -83,7 +83,7 @@ def rearranged(known: KnownMelody, rng: Generator) -> Song:
         parts = (part for part in song.parts if rng.random() < kept or (part.notes.id == rearranging.TUNE).any())
         song = replace(song, parts=tuple(parts) or song.parts)
     if rng.random() < 0.3:
-        song = rearranging.clipped(song, rng.choice([2, 4, 8, 16, 32, 48]), rng)
+        song = rearranging.clipped(song, int(rng.choice([2, 4, 8, 16, 32, 48])), rng)
     if not pitched_parts(song):
         return rearranged(known, rng)
     return (

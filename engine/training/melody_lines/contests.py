@@ -47,7 +47,7 @@ def stretches(contests: list[Contest], rng: Generator) -> tuple[LineFeatures, Fl
         song, syllables, rivalry = contests[index]
         # Or the network would take any short file for an introduction.
         if rng.random() < _CLIP_SHARE:
-            clip = rearranging.clipped(song, rng.choice([2, 4, 8, 16, 32]), rng)
+            clip = rearranging.clipped(song, int(rng.choice([2, 4, 8, 16, 32])), rng)
             song = clip if len(clip.parts[0].notes) else song
         cells = cut_into_cells(rearranging.covered(song, rng))
         strikes, sung = Strikes(cells), on_syllable(cells, syllables)

@@ -92,9 +92,8 @@ def drawn_parts(pools: list[list[KnownMelody]], rng: Generator) -> tuple[NoteFea
         pool = pools[rng.choice(len(pools), p=list(_SOURCE_SHARES.values()))]
         known = pool[rng.integers(len(pool))]
         notes, quarter = in_one_part(known, rng), known.song.ticks_per_quarter
-        count = min(
-            rng.choice([40, 150, 500, 3000, 3000] if known.source == "pop909" else [40, 300, 800]), room, len(notes)
-        )
+        wanted = int(rng.choice([40, 150, 500, 3000, 3000] if known.source == "pop909" else [40, 300, 800]))
+        count = min(wanted, room, len(notes))
         notes = replayed(notes[some_stretch(len(notes), count, rng)], quarter, rng)
         features, order = note_features(notes, quarter)
         parts.append(features)

@@ -176,6 +176,7 @@ class Grafting:
             ending.close_on(
                 [tonic] if not chord or chord >> tonic & 1 else [tone for tone in range(12) if chord >> tone & 1]
             )
-            latest = max(np.clip(outline.last_onset, 0.5, 0.75) * bars["steps"][last], ending.barred.argmin())
+            beats = int(min(max(outline.last_onset, 0.5), 0.75) * bars["steps"][last]) // BEAT
+            latest = max(beats * BEAT, int(ending.barred.argmin()))
             ending.barred |= latest < STEP
         return [limits[first] for first in outline.repeats.tolist()]

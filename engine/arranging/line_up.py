@@ -19,7 +19,7 @@ _FULLNESS = {
     Role.INSTRUMENTAL: 0.6,
     Role.OUTRO: 0.5,
 }
-_GROWTH = 0.2  # from the first section to the last
+_GROWTH, _AT_THE_END = 0.2, 0.9  # the growth is from the first section to the last
 _OTHER_KIND, _OTHER_ROLE, _OWN_TUNE, _UNSTEADY, _DRUMS_LEAVE, _NO_CONTRAST = 1.0, 0.2, 0.5, 0.3, 0.5, 0.1
 _SHORTEST, _USUAL_BARS, _EVEN = 4, 8, 0.15
 SILENT = -1
@@ -55,7 +55,7 @@ def turns_for(band: Band, lead: LeadSheet, own: bool) -> list[Turn]:
         is_last_chorus = role == Role.CHORUS and role not in roles[index + 1 :]
         wanted = 1 if is_last_chorus else _FULLNESS[role] + _GROWTH * index / len(groups)
         if sung and index and group is last_sung:  # a song that ends on a verse, as AABA does, still ends full
-            wanted = max(wanted, _FULLNESS[Role.CHORUS])
+            wanted = max(wanted, _AT_THE_END)
         options = [_looped(section.bars, len(span)) for section in band.sections]
         costs = [
             abs(full - wanted)

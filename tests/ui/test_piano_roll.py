@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -118,7 +118,10 @@ def test_the_melody_is_lit_and_the_other_parts_are_ghosts(composer, monkeypatch,
     picture, piece = composer.editor.roll.grab().toImage(), composer.piece
     lowest = min(piece.song.pitched_notes[:12], key=lambda note: note.pitch)
     assert picture.pixelColor(composer.note(tune(composer)[0])[1]) == colours().of_phrase("A")
-    assert picture.pixelColor(composer.spot(lowest.onset + 30, lowest.pitch)[1]) == QColor(colours().ghost)
+    player = next(index for index, part in enumerate(piece.song.parts) if lowest.id in part.notes.id)
+    assert (
+        picture.pixelColor(composer.spot(lowest.onset + 30, lowest.pitch)[1]).rgb() == colours().of_part(player).rgb()
+    )
 
 
 def test_a_chord_that_cannot_be_read_is_named_and_changes_nothing(composer):

@@ -52,7 +52,7 @@ def bars_of(part: Element) -> list[Bar]:
     score, sources = tidied(part)
     if not (toolkit := loaded(ElementTree.tostring(score, "unicode"), breaks="none", expandNever=True)):
         raise UnreadableScore("its notation is damaged")
-    starts, ends, tempos = dict[str, int](), dict[str, int](), dict[int, float]()
+    starts, ends, tempos = dict[str | None, int](), dict[str | None, int](), dict[int, float]()
     for moment in toolkit.renderToTimemap({"includeMeasures": True, "includeRests": True}):
         tick = round(moment["qstamp"] * QUARTER)
         starts |= dict.fromkeys([*moment.get("on", ()), moment.get("measureOn")], tick)

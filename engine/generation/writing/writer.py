@@ -153,7 +153,8 @@ class Writer:
         if not plan.limits[bar].closing.all():  # the last note is held, unless it is locked
             best["length"][takes, tokens.last_step(best)] *= plan.limits[bar].needed[tokens.last_step(best)]
         self.sketch.put(bar, offer.options, chosen)
-        self.drafts.put(places, best, offer.options.coded.codes[takes, chosen][:, None], plan.keeps_chords[places])
+        codes = offer.options.coded.codes[takes.tolist(), chosen.tolist()]
+        self.drafts.put(places, best, codes[:, None], plan.keeps_chords[places])
         self.notes_known[places] = self.chords_known[places] = True
 
     def _quotes(self, take: int, bar: int, written: Bars) -> bool:

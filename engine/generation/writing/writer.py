@@ -102,7 +102,8 @@ class Writer:
             sketch.to_stock[:, :, sketch.stock.rows],
         )
         takes = zip(self.drafts.bars, to_content[..., 0], to_take[..., 0], strict=True)
-        return [Written(*take, self._form_match(take[2])) for take in takes]
+        # The last digits of a product of matrices depend on how many takes are in it.
+        return [Written(*take, round(self._form_match(take[2]), 3)) for take in takes]
 
     def _offer(self, bar: int) -> _Offer:
         plan, takes = self.plan, np.arange(len(self.rngs))

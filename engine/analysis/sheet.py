@@ -22,8 +22,8 @@ def analyse(song: Song, melody: Melody | None = None, keep_beats: bool = False) 
     Bars of one beat give way to bars found by ear. So do beats that the notes ignore, unless they are to be kept.
     """
     remarks = []
-    if not keep_beats and (heard := with_its_own_beats(song)):
-        song, found = heard, f"{heard.metre} at about {heard.bpm:.0f} bpm"
+    if not keep_beats and (retimed := with_its_own_beats(song)):
+        song, found = retimed, f"{retimed.metre} at about {retimed.bpm:.0f} bpm"
         remarks.append(f"The notes do not follow the file's tempo, so beats and bars were found by ear: {found}.")
     elif not has_usable_bars(song):
         declared, song = song.metre, in_metre(song, Metre())

@@ -59,8 +59,8 @@ def pasts_of(notes: Tensor, steps: Tensor, before: Tensor) -> Tensor:
     timed = torch.stack([notes[..., 0] + lines[..., None], notes[..., 1]], -1).flatten(1, 2)
     order = (~sung).flatten(1).to(torch.uint8).argsort(dim=1, stable=True)
     stream = torch.cat([before, timed.take_along_dim(order[..., None], 1)], 1)
-    heard = F.pad(sung, (1, 0)).flatten(1).cumsum(1)
-    windows = stream.unfold(1, 3, 1).take_along_dim(heard[..., None, None], 1).mT
+    sung_so_far = F.pad(sung, (1, 0)).flatten(1).cumsum(1)
+    windows = stream.unfold(1, 3, 1).take_along_dim(sung_so_far[..., None, None], 1).mT
     pasts = torch.unflatten(windows, 1, (steps.shape[1], -1))
     return pasts - F.pad(lines[..., None, None, None], (0, 1))
 

@@ -20,7 +20,7 @@ from melograft.engine.analysis.timing.beat_network import (
 from melograft.engine.analysis.timing.onsets import onset_measures, onset_numbers
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.training.beats.player import arranged, played
-from melograft.engine.training.beats.scores import Score
+from melograft.engine.training.beats.scores import WrittenMusic
 from melograft.engine.training.loop import fit
 from melograft.engine.training.torch_layers import TorchLayers, batched
 
@@ -35,7 +35,7 @@ class BeatExample(NamedTuple):
     log_periods: Floats
 
 
-def beat_examples(scores: list[Score], count: int) -> list[BeatExample]:
+def beat_examples(scores: list[WrittenMusic], count: int) -> list[BeatExample]:
     """Short ideas as Capture hears them, and longer stretches, some with much rubato and at another tempo."""
     rng, examples = np.random.default_rng(0), list[BeatExample]()
     pools = [[score for score in scores if score.collection == collection] for collection in _SHARES]

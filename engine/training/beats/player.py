@@ -9,7 +9,7 @@ from melograft.engine.analysis.timing.onsets import Playing
 from melograft.engine.analysis.timing.places import beats_at, beats_in, nearest_places
 from melograft.engine.music.notes import Floats, Ints
 from melograft.engine.music.time import Metre
-from melograft.engine.training.beats.scores import BAND, DRUMS, LEFT_HAND, TUNE, Score
+from melograft.engine.training.beats.scores import BAND, DRUMS, LEFT_HAND, TUNE, WrittenMusic
 
 _NEAR = 0.07  # in beats; a note further than this from every place is an ornament
 
@@ -21,7 +21,7 @@ class Played(NamedTuple):
     bar_seconds: Floats
 
 
-def arranged(score: Score, rng: Generator, bars: float, tune_alone: float) -> Score:
+def arranged(score: WrittenMusic, rng: Generator, bars: float, tune_alone: float) -> WrittenMusic:
     """A stretch of the tune alone, with that chance. Or else of a piano piece made of it, or of some of its band."""
     if score.metre == Metre(4, 4) and rng.random() < 0.1:
         score = _in_three(score)
@@ -34,7 +34,7 @@ def arranged(score: Score, rng: Generator, bars: float, tune_alone: float) -> Sc
     return _stretch(score.only(score.roles <= most), rng, bars)
 
 
-def _in_three(score: Score) -> Score:
+def _in_three(score: WrittenMusic) -> WrittenMusic:
     """Without its third beats, since few songs are in 3/4."""
     cuts = score.bar_lines[:-1][np.diff(score.bar_lines) == 4] + 2
     edges = np.append(0, cuts[:, None] + (0, 1))
@@ -45,7 +45,7 @@ def _in_three(score: Score) -> Score:
     return score._replace(metre=Metre(3, 4), bar_lines=lines, notes=notes)
 
 
-def _as_piano_piece(score: Score, rng: Generator) -> Score:
+def _as_piano_piece(score: WrittenMusic, rng: Generator) -> WrittenMusic:
     """The tune over a figure of broken chords that starts on the bass, as in much classical music."""
     if not len(score.notes):
         return score
@@ -70,7 +70,7 @@ def _as_piano_piece(score: Score, rng: Generator) -> Score:
     return score._replace(notes=notes[notes[:, 0].argsort()], roles=np.full(len(notes), BAND))
 
 
-def _stretch(score: Score, rng: Generator, bars: float) -> Score:
+def _stretch(score: WrittenMusic, rng: Generator, bars: float) -> WrittenMusic:
     """That many bars from the start of a phrase or a bar."""
     if not len(score.notes):
         return score
@@ -84,7 +84,7 @@ def _stretch(score: Score, rng: Generator, bars: float) -> Score:
     return score.only((start > first - _NEAR) & (start < last + _NEAR))
 
 
-def played(score: Score, rng: Generator, rubato: float) -> Played:
+def played(score: WrittenMusic, rng: Generator, rubato: float) -> Played:
     """`rubato` is how far the tempo sways: about 0.03 for a steady player, and 0.15 for a Romantic one."""
     start, end, pitch, velocity = score.notes.astype(float).T
     lines = score.bar_lines

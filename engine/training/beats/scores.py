@@ -20,7 +20,7 @@ _IN_THREES = (b"\xff\x58\x04\x03\x02", b"\xff\x58\x04\x06\x03")  # the events th
 _ONE_IN = 6  # of the other band songs, which are plenty
 
 
-class Score(NamedTuple):
+class WrittenMusic(NamedTuple):
     collection: Collection
     held_out: bool
     metre: Metre
@@ -29,11 +29,11 @@ class Score(NamedTuple):
     notes: Floats  # rows of start, end, pitch and velocity, in order
     roles: Ints
 
-    def only(self, notes: Flags | slice) -> Score:
+    def only(self, notes: Flags | slice) -> WrittenMusic:
         return self._replace(notes=self.notes[notes], roles=self.roles[notes])
 
 
-def scores(data: Path) -> Iterator[Score]:
+def scores(data: Path) -> Iterator[WrittenMusic]:
     bands = {file.song: file for file in song_files(data, "melody-tracks")}.values()
     for index, file in enumerate(bands):
         content = file.path.read_bytes()
@@ -44,7 +44,7 @@ def scores(data: Path) -> Iterator[Score]:
             yield from _score(data, collection, file)
 
 
-def _score(data: Path, collection: Collection, file: SongFile) -> Iterator[Score]:
+def _score(data: Path, collection: Collection, file: SongFile) -> Iterator[WrittenMusic]:
     with suppress(UnreadableMidi):
         song = read_midi(file.path)
         piano = collection == "pop909-chords"
@@ -65,7 +65,9 @@ def _score(data: Path, collection: Collection, file: SongFile) -> Iterator[Score
             order = np.argsort(notes[:, 0], kind="stable")
             role = np.repeat(roles, [len(part.notes) for part in parts])[order]
             lines = song.bar_lines / beat
-            yield Score(collection, file.held_out, song.metre, beat_seconds, lines, notes[order].astype("f4"), role)
+            yield WrittenMusic(
+                collection, file.held_out, song.metre, beat_seconds, lines, notes[order].astype("f4"), role
+            )
 
 
 def _is_on_its_grid(song: Song, beat: int) -> bool:

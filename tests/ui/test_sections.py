@@ -40,7 +40,9 @@ def test_a_song_is_written_from_a_blank_page(composer, tmp_path):
     for beat, pitch in enumerate((67, 69, 71, 74, 72, 71)):
         composer.double_click(composer.spot(beat * BEAT + 60, pitch))
     composer.wait_for_models()
-    assert composer.piece.sheet.harmony.proposed and composer.piece.sheet.harmony.chords and not composer.message
+    assert composer.piece.sheet.harmony.proposed and composer.piece.sheet.harmony.chords
+    # Tests have no sound device, and the news of that comes whenever the sound process has started.
+    assert all(line.startswith(("There is no sound", "MIDI keyboards")) for line in composer.message.splitlines())
     composer.press("Esc", "C")
     composer.type("G C D G")
     composer.double_click(composer.bar(editor.phrases, 4))
